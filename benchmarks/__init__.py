@@ -1,0 +1,1 @@
+"""Timings of salcam beside its peers."""

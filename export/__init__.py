@@ -1,0 +1,1 @@
+"""All that needs torch: the official CascadePSP to ONNX, and training the compact network."""

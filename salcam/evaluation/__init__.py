@@ -1,0 +1,1 @@
+"""Scoring the stages against true masks."""

@@ -1,0 +1,54 @@
+"""The picture that travels from a source to the pipeline."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from salcam.errors import SalcamError
+
+ANALYSIS_SIZE = 256
+"""Side of the square that every frame is squeezed to for analysis, in pixels."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One upright picture with square pixels."""
+
+    rgb: np.ndarray
+    """``uint8``, (H, W, 3)."""
+    time_s: float = 0.0
+    """Seconds since the source's first frame."""
+    still: bool = False
+    """A photo, unrelated to the frames before it."""
+
+
+def as_rgb(picture: np.ndarray) -> np.ndarray:
+    """Return a grey, RGB or RGBA ``uint8`` picture as contiguous RGB; alpha is ignored."""
+    picture = np.asarray(picture)
+    channels = {2: 1, 3: picture.shape[-1] if picture.ndim else 0}.get(picture.ndim)
+    if picture.dtype != np.uint8 or channels not in (1, 3, 4) or picture.size == 0:
+        raise SalcamError(
+            f"A picture must be a uint8 array of shape (H, W, 3), (H, W, 4) or (H, W), "
+            f"not {picture.dtype} of shape {picture.shape}."
+        )
+    picture = np.ascontiguousarray(picture)
+    if channels == 3:
+        return picture
+    return cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if channels == 1 else cv2.COLOR_RGBA2RGB)
+
+
+def shrink(picture: np.ndarray, side: int = ANALYSIS_SIZE) -> np.ndarray:
+    """Squeeze a picture or map to ``side`` × ``side``, at a cost that its size does not change."""
+    if picture.shape[:2] == (side, side):
+        return picture
+    # OpenCV's area filter is fast only at whole ratios, so first sample a grid twice as fine.
+    if picture.shape[:2] != (2 * side, 2 * side):
+        picture = cv2.resize(picture, (2 * side, 2 * side), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def enlarge(values: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """Stretch a map in [0, 1] to the height and width of ``like``."""
+    stretched = cv2.resize(values, like.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    return np.minimum(stretched, 1, out=stretched)  # interpolation can overshoot by a rounding

@@ -1,0 +1,1 @@
+"""From a picture to electrode levels, and from those to a percept."""

@@ -1,0 +1,1 @@
+"""The networks that turn an initial mask into the object's mask."""

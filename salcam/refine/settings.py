@@ -1,0 +1,17 @@
+"""Settings of the refiner."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from salcam.settings import Settings
+
+
+class RefinerSettings(Settings):
+    model: str = Field(
+        "lite", min_length=1, description="lite (built in), none, or an exported FILE.onnx."
+    )
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto", description="auto takes CUDA where it really loads, else the CPU; or cpu, cuda."
+    )
+    threads: int = Field(1, ge=1, le=64, description="CPU threads for the network.")

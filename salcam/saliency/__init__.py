@@ -1,0 +1,1 @@
+"""The two classical saliency methods, and the initial mask."""

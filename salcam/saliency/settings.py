@@ -1,0 +1,14 @@
+"""Settings of the classical stages."""
+
+from pydantic import Field
+
+from salcam.settings import Settings
+
+
+class SaliencySettings(Settings):
+    scales: int = Field(
+        2, ge=1, le=8, description="Superpixel scales of the dictionary stage; the papers use 8."
+    )
+    dictionary_cut: bool = Field(
+        True, description="Drop border superpixels that belong to the object from the dictionary."
+    )

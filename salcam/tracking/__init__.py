@@ -1,0 +1,1 @@
+"""Carrying a keyframe's answer to the frames after it."""

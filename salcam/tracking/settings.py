@@ -1,0 +1,11 @@
+"""Settings of keyframes and tracking."""
+
+from pydantic import Field
+
+from salcam.settings import Settings
+
+
+class TrackingSettings(Settings):
+    keyframe_interval_s: float = Field(
+        0.125, ge=0, le=10, description="Frame time between keyframes; 0 makes every frame one."
+    )

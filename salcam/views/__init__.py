@@ -1,0 +1,1 @@
+"""Drawing a result for people to look at."""
