@@ -1,0 +1,151 @@
+"""The machine's cameras: listed by name, and read so that a slow reader never sees the past."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+from cv2_enumerate_cameras import enumerate_cameras
+
+from salcam.errors import SalcamError
+from salcam.frame import Frame
+
+FIRST_FRAME_S = 5.0
+"""How long a camera may take to wake."""
+SILENCE_S = 2.0
+"""How long a running camera may go without a new picture."""
+
+# A camera's number means something only to the back end that listed it.
+_BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
+
+
+@dataclass(frozen=True)
+class CameraInfo:
+    index: int
+    name: str
+    path: str | None = None
+
+    def __str__(self) -> str:
+        return f"Camera {self.index} ({self.name})"
+
+
+def list_cameras() -> list[CameraInfo]:
+    """The cameras now plugged in, by number. None of them is switched on."""
+    found = (CameraInfo(each.index, each.name, each.path) for each in enumerate_cameras(_BACKEND))
+    return sorted(found, key=lambda camera: camera.index)
+
+
+def find_camera(which: int | str) -> CameraInfo | None:
+    """The camera with this number, or this name, or else the first whose name contains it."""
+    cameras, wanted = list_cameras(), str(which).casefold()
+    if wanted.isdecimal():
+        return next((each for each in cameras if each.index == int(wanted)), None)
+    matches = [each for each in cameras if wanted in each.name.casefold()]
+    return min(matches, key=lambda each: each.name.casefold() != wanted, default=None)
+
+
+class Camera:
+    """A camera, by number or name. Iterating gives its newest frame each time.
+
+    Raises SalcamError when the camera is missing, denied or busy, and from the loop when it is
+    unplugged or freezes. Leaving a ``with`` block or a ``for`` loop frees the camera.
+    """
+
+    def __init__(self, which: int | str) -> None:
+        info = find_camera(which)
+        self.label = str(info or f"Camera {which}")
+        self.first_frame_at = 0.0
+        """``time.monotonic()`` at ``time_s`` 0."""
+        self._capture = self._open(which, info)
+        self._changed = threading.Condition()
+        self._newest: tuple[np.ndarray, float] | None = None
+        self._closed = self._lost = False
+        self._reader = threading.Thread(target=self._read, name="camera", daemon=True)
+        self._reader.start()
+
+    def _open(self, which: int | str, info: CameraInfo | None) -> cv2.VideoCapture:
+        if info or str(which).isdecimal():  # a number may open although no list shows it
+            cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+            capture = cv2.VideoCapture(info.index if info else min(int(which), 99), _BACKEND)
+            if capture.isOpened():
+                return capture
+            capture.release()
+        if info is None:
+            raise SalcamError(
+                f"{self.label} is missing. Plug it in; `salcam devices` lists the cameras."
+            )
+        if sys.platform == "linux" and info.path and not os.access(info.path, os.R_OK | os.W_OK):
+            raise SalcamError(
+                f"Access to {self.label} is denied. Add your user to the group that owns "
+                f"{info.path} (usually video), and log in again."
+            )
+        raise self._busy()
+
+    def _busy(self) -> SalcamError:
+        return SalcamError(
+            f"{self.label} is busy or blocked. Close other programs that use it, and allow the "
+            "camera in the system's privacy settings."
+        )
+
+    def _read(self) -> None:
+        """Drain the driver's queue as fast as it fills."""
+        previous = None
+        try:
+            while not self._closed:
+                ok, bgr = self._capture.read()
+                now = time.monotonic()
+                if not ok:
+                    return
+                # A sensor's noise makes every real frame differ; some back ends repeat the last
+                # frame after an unplug.
+                if previous is not None and np.array_equal(bgr, previous):
+                    time.sleep(0.005)
+                    continue
+                previous = bgr
+                with self._changed:
+                    self.first_frame_at = self.first_frame_at or now
+                    self._newest = bgr, now - self.first_frame_at
+                    self._changed.notify()
+        finally:
+            self._capture.release()
+            with self._changed:
+                self._lost = True
+                self._changed.notify()
+
+    def __iter__(self) -> Iterator[Frame]:
+        with self:
+            while newest := self._take():
+                yield Frame(cv2.cvtColor(newest[0], cv2.COLOR_BGR2RGB), newest[1])
+
+    def _take(self) -> tuple[np.ndarray, float] | None:
+        with self._changed:
+            patience = SILENCE_S if self.first_frame_at else FIRST_FRAME_S
+            self._changed.wait_for(lambda: self._newest or self._lost or self._closed, patience)
+            newest, self._newest = self._newest, None
+        if self._closed:
+            return None
+        if newest:
+            return newest
+        if not self.first_frame_at:
+            raise self._busy()
+        if self._lost:
+            raise SalcamError(f"{self.label} was unplugged or has stopped. Plug it in again.")
+        raise SalcamError(f"{self.label} is frozen. Open its shutter, or plug it in again.")
+
+    def close(self) -> None:
+        """Free the camera. May be called from any thread, and ends a loop over the frames."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._reader.join(0.5)  # a driver can hang in read(); the thread frees it on return
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
