@@ -1,0 +1,48 @@
+"""What every source of frames offers."""
+
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+from typing import Self
+from weakref import WeakSet
+
+from salcam.errors import SalcamError
+from salcam.frame import Frame
+
+
+class PartlyRead(SalcamError):
+    """Raised after a source's last good frame, when some of the input could not be read."""
+
+
+class Source:
+    """Frames, from the start at each ``for`` loop. A file is open only while a loop reads it."""
+
+    files: Sequence[Path] = ()
+    """What is read, and so must never be written."""
+    count: int | None = None
+    """How many frames to expect, where the input says."""
+    rate: float = 30.0
+    """Nominal frames per second. Each frame's own time is what counts."""
+    end_s: float | None = None
+    """When the last frame read leaves the screen, where the input says."""
+
+    def __init__(self) -> None:
+        self._loops: WeakSet[Generator[Frame]] = WeakSet()
+
+    def _frames(self) -> Generator[Frame]:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[Frame]:
+        frames = self._frames()
+        self._loops.add(frames)
+        return frames
+
+    def close(self) -> None:
+        """End any unfinished loop, and release its file."""
+        for frames in list(self._loops):
+            frames.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,53 @@
+"""Pictures in the forms that video encoders take."""
+
+import av
+import cv2
+import numpy as np
+
+from salcam.frame import as_rgb
+
+# BT.601 at limited range: its luma is OpenCV's grey, and readers that ignore tags assume it.
+_RGB_TO_CHROMA = np.array([[-37.797, -74.203, 112, 32640], [112, -93.786, -18.214, 32640]]) / 255
+COLOUR_TAGS = {"colorspace": 6, "color_range": 1, "color_primaries": 1, "color_trc": 1}
+
+
+def fit(picture: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Centre a picture on black at this size, keeping its shape."""
+    if picture.shape[:2] == (height, width):
+        return picture
+    scale = min(width / picture.shape[1], height / picture.shape[0])
+    across, down = (max(1, round(side * scale)) for side in picture.shape[1::-1])
+    left, top = (width - across) // 2, (height - down) // 2
+    fitted = np.zeros((height, width, *picture.shape[2:]), np.uint8)
+    fitted[top : top + down, left : left + across] = cv2.resize(
+        picture, (across, down), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    )
+    return fitted
+
+
+def to_yuv(picture: np.ndarray) -> av.VideoFrame:
+    """4:2:0, padded to an even size. FFmpeg's own conversion takes three times as long."""
+    height, width = picture.shape[:2]
+    if height % 2 or width % 2:
+        picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+        height, width = picture.shape[:2]
+    planes = np.empty((height * 3 // 2, width), np.uint8)
+    if picture.ndim == 2:
+        planes[height:] = 128
+    else:
+        half = cv2.resize(picture, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+        chroma = cv2.transform(half, _RGB_TO_CHROMA)
+        cv2.split(chroma, list(planes[height:].reshape(2, height // 2, width // 2)))
+        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    cv2.convertScaleAbs(picture, planes[:height], 219 / 255, 16)
+    return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+
+
+def to_palette(picture: np.ndarray) -> av.VideoFrame:
+    from PIL import Image
+
+    image = Image.fromarray(as_rgb(picture)).quantize(255, Image.Quantize.FASTOCTREE)
+    colours = np.reshape(image.getpalette() or [], (-1, 3))
+    palette = np.full((256, 4), 255, np.uint8)  # ARGB
+    palette[: len(colours), 1:] = colours
+    return av.VideoFrame.from_ndarray((np.array(image), palette), "pal8")  # type: ignore[arg-type]

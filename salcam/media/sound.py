@@ -1,0 +1,117 @@
+"""Carrying a video's sound into another file, in step with its frames."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+import av
+import av.filter
+from av.container import OutputContainer
+
+from salcam.media.container import Timeline, open_container
+from salcam.media.video import Video
+
+_RATE = 48_000
+_LEAD_IN_S = 0.1  # a decoder needs the packets just before the first one that is heard
+
+
+class Sound:
+    """Every sound track of ``video``: copied if in one of ``codecs``, else coded as the first."""
+
+    def __init__(self, video: Video, output: OutputContainer, codecs: Sequence[str]) -> None:
+        self._input, self._output = open_container(video.path), output
+        # Phones add tracks that only their makers can decode, beside an ordinary one.
+        streams = [s for s in self._input.streams.audio if s.codec_context and s.sample_rate]
+        self._tracks = {s.index: _Track(s, output, codecs, video.origin_s) for s in streams}
+        self._packets = self._read(streams)
+        self._time_s = -1.0
+
+    def _read(self, streams: list[av.AudioStream]) -> Iterator[av.Packet]:
+        with suppress(av.FFmpegError):  # the video's reader reports a damaged file
+            for packet in self._input.demux(streams) if streams else ():
+                if packet.size:
+                    yield packet
+
+    def write_until(self, time_s: float) -> None:
+        while self._time_s < time_s and (packet := next(self._packets, None)) is not None:
+            track = self._tracks[packet.stream.index]
+            self._output.mux(track.convert(packet))
+            self._time_s = track.timeline.end_s
+
+    def finish(self) -> None:
+        self.write_until(float("inf"))
+        for track in self._tracks.values():
+            self._output.mux(track.flush())
+
+    def close(self) -> None:
+        self._input.close()
+
+
+class _Track:
+    def __init__(
+        self, source: av.AudioStream, output: OutputContainer, codecs: Sequence[str], zero_s: float
+    ) -> None:
+        self.timeline = Timeline(zero_s)
+        self._source = source
+        self._copied = source.codec.canonical_name in codecs
+        self._graph: av.filter.Graph | None = None
+        self._form: tuple[str, str, int] | None = None
+        self._samples = 0
+        if self._copied:
+            self._stream = output.add_stream_from_template(source)
+        else:
+            layout = "mono" if source.channels == 1 else "stereo"
+            stream = output.add_stream(codecs[0], _RATE, layout=layout, bit_rate=160_000)
+            assert isinstance(stream, av.AudioStream)
+            self._stream = stream
+
+    def convert(self, packet: av.Packet) -> list[av.Packet]:
+        if not self._copied:
+            try:
+                frames = self._source.decode(packet)
+            except av.FFmpegError:  # a damaged packet becomes a moment of silence
+                return []
+            return [coded for frame in frames for coded in self._encode(frame)]
+        tick = packet.time_base
+        stamp_s = None if packet.pts is None else float(packet.pts * tick)
+        time_s = self.timeline.place(stamp_s, float((packet.duration or 0) * tick))
+        packet.pts = packet.dts = round(time_s / tick)
+        packet.stream = self._stream
+        return [packet] if time_s >= -_LEAD_IN_S and not packet.is_corrupt else []
+
+    def _encode(self, frame: av.AudioFrame) -> list[av.Packet]:
+        time_s = self.timeline.place(frame.time, frame.samples / frame.rate)
+        frame.pts, frame.time_base = round(time_s * frame.rate), Fraction(1, frame.rate)
+        packets = []
+        form = frame.format.name, frame.layout.name, frame.rate
+        if self._graph is None or form != self._form:
+            packets = self._filter(None)
+            self._form, self._graph = form, av.filter.Graph()
+            start = round(self._samples * frame.rate / _RATE)
+            self._graph.link_nodes(
+                self._graph.add_abuffer(
+                    format=form[0], layout=form[1], sample_rate=form[2], time_base=frame.time_base
+                ),
+                # Fills gaps with silence and trims overlaps, so that the sound cannot drift.
+                self._graph.add(
+                    "aresample", f"{_RATE}:async=1:min_hard_comp=0.02:first_pts={start}"
+                ),
+                self._graph.add("aformat", f"fltp:{_RATE}:{self._stream.layout.name}"),
+                self._graph.add("abuffersink"),
+            ).configure()
+        return packets + self._filter(frame)
+
+    def _filter(self, frame: av.AudioFrame | None) -> list[av.Packet]:
+        """Pass a frame, or None for the end, through the resampler to the encoder."""
+        packets: list[av.Packet] = []
+        if self._graph is not None:
+            self._graph.push(frame)
+            with suppress(BlockingIOError, EOFError):
+                while isinstance(even := self._graph.pull(), av.AudioFrame):
+                    even.pts, even.time_base = self._samples, Fraction(1, _RATE)
+                    self._samples += even.samples
+                    packets += self._stream.encode(even)
+        return packets
+
+    def flush(self) -> list[av.Packet]:
+        return [] if self._copied else self._filter(None) + self._stream.encode(None)
