@@ -1,13 +1,22 @@
 """Every setting, by section."""
 
-from typing import Literal
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
+from salcam import config_file
+from salcam.config_errors import bad_value, unknown_key
+from salcam.errors import SalcamError
+from salcam.media.settings import OutputSettings
+from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 from salcam.refine.settings import RefinerSettings
 from salcam.saliency.settings import SaliencySettings
 from salcam.settings import Settings
 from salcam.tracking.settings import TrackingSettings
+from salcam.views.settings import ViewSettings
 
 Stage = Literal["histogram", "dictionary", "initial", "refined"]
 
@@ -25,3 +34,37 @@ class Config(Settings):
     saliency: SaliencySettings = Field(default_factory=SaliencySettings)
     refiner: RefinerSettings = Field(default_factory=RefinerSettings)
     tracking: TrackingSettings = Field(default_factory=TrackingSettings)
+    view: ViewSettings = Field(default_factory=ViewSettings)
+    implant: ImplantSettings = Field(default_factory=ImplantSettings)
+    stimulation: StimulationSettings = Field(default_factory=StimulationSettings)
+    output: OutputSettings = Field(default_factory=OutputSettings)
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        """Return a copy with ``{"section.key": value}`` changed, or raise SalcamError."""
+        values = self.model_dump(exclude_unset=True)
+        fields = {
+            f"{name}.{key}": field
+            for name, section in self
+            for key, field in type(section).model_fields.items()
+        }
+        for name, value in changes.items():
+            if name not in fields:
+                raise SalcamError(unknown_key(name, list(fields)))
+            section, key = name.split(".")
+            values.setdefault(section, {})[key] = value
+        try:
+            return self.model_validate(values)
+        except ValidationError as error:
+            raise SalcamError(bad_value(error, fields)) from None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a YAML file. Settings that it leaves out keep their defaults."""
+        try:
+            return cls().updated(config_file.read(Path(path), cls.model_fields))
+        except SalcamError as error:
+            raise SalcamError(f"{path}: {error}") from None
+
+    def to_yaml(self) -> str:
+        """Every setting with its comment, as ``load`` reads it."""
+        return config_file.dump(self)

@@ -1,0 +1,47 @@
+"""The options that every command takes."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+_OPTIONS = [
+    click.option("--config", "config_path", metavar="FILE", help="Read settings from a YAML file."),
+    click.option(
+        "--set",
+        "assignments",
+        metavar="SECTION.KEY=VALUE",
+        multiple=True,
+        help="Change one setting; repeatable. `salcam config` lists them.",
+    ),
+    click.option("--implant", metavar="NAME", help="One from `salcam devices`, or ROWSxCOLS."),
+    click.option("--refiner", metavar="lite|none|FILE.onnx", help="The network for keyframes."),
+    click.option("--stage", metavar="histogram|dictionary|initial|refined", help="Stop there."),
+]
+_SHORTHANDS = {"implant": "implant.name", "refiner": "refiner.model", "stage": "pipeline.stage"}
+
+
+def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the shared options to a command, and pass it the ``config`` that they come to."""
+
+    @functools.wraps(command)
+    def with_config(config_path: str | None, assignments: tuple[str, ...], **rest: Any) -> Any:
+        from salcam.config import Config
+        from salcam.config_file import read_value
+
+        changes = {}
+        for assignment in assignments:
+            key, equals, value = assignment.partition("=")
+            if not equals:
+                raise click.UsageError(f"--set takes SECTION.KEY=VALUE, not {assignment!r}.")
+            changes[key.strip()] = read_value(value.strip())
+        for option, key in _SHORTHANDS.items():
+            if (value := rest.pop(option)) is not None:
+                changes[key] = value
+        config = Config() if config_path is None else Config.load(config_path)
+        return command(config=config.updated(changes), **rest)
+
+    for option in reversed(_OPTIONS):
+        with_config = option(with_config)  # type: ignore[assignment]
+    return with_config

@@ -1,0 +1,101 @@
+"""Settings as YAML text, read and written."""
+
+import re
+from collections.abc import Container
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel
+
+from salcam.errors import SalcamError
+
+MAX_BYTES = 2_000_000
+_HEADER = (
+    "# salcam's settings. Pass this file with --config; whatever it leaves out is the default."
+)
+# YAML would take an unquoted colour for a comment, and leave its key empty.
+_BARE_COLOUR = re.compile(r"(colou?r: +)(#[0-9a-fA-F]+)\b")
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves values as text, for each setting to read as its own type.
+
+    YAML's own guesses make text of ``1e-2``, eight of ``010`` and False of a file named ``no``.
+    """
+
+    def construct_scalar(self, node: Any) -> Any:
+        is_null = node.style is None and node.value in ("", "~", "null", "Null", "NULL")
+        return None if is_null else node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise SalcamError(
+                    f"{key.value} appears again on line {key.start_mark.line + 1}. Keep one."
+                )
+            seen.add(key.value)
+        return mapping
+
+
+def read(path: Path, sections: Container[str]) -> dict[str, Any]:
+    """Return a file's settings as ``{"section.key": value}``."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SalcamError(
+            f"{error.strerror}. `salcam config` prints a file to start from."
+        ) from None
+    if len(data) > MAX_BYTES:
+        raise SalcamError(f"A settings file may be {MAX_BYTES / 1e6:g} MB at most. Is this one?")
+    try:
+        text = yaml.reader.Reader(data).prefix(len(data)).rstrip("\0")
+    except yaml.YAMLError:
+        raise SalcamError("This is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    document = _parse(_BARE_COLOUR.sub(r"\1'\2'", text.expandtabs().replace("\xa0", " "))) or {}
+    if not isinstance(document, dict):
+        raise SalcamError("Expected sections of `key: value` lines, as `salcam config` prints.")
+    settings = {}
+    for name, content in document.items():
+        if name in sections and content is None:
+            continue
+        nested = content.items() if isinstance(content, dict) else None
+        for key, value in [(f"{name}.{k}", v) for k, v in nested] if nested else [(name, content)]:
+            if key in settings:
+                raise SalcamError(f"{key} is set twice. Keep one.")
+            settings[str(key)] = value
+    return settings
+
+
+def read_value(text: str) -> Any:
+    """Read the value in ``--set section.key=value``: a YAML list, null, or else the text itself."""
+    return _parse(text) if text.startswith("[") or text in ("", "null") else text.strip("'\"")
+
+
+def _parse(text: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        where = f" on line {mark.line + 1}" if mark else ""
+        raise SalcamError(
+            f"Not valid YAML{where}: {error.problem}. Check the indents, colons and quotes there."
+        ) from None
+    except (yaml.YAMLError, RecursionError):
+        raise SalcamError("Not valid YAML. `salcam config` prints a file to start from.") from None
+
+
+def dump(config: BaseModel) -> str:
+    """Write each setting on a line of its own, with its description as a comment."""
+    lines = [_HEADER]
+    for name, section in config:
+        lines += ["", f"{name}:"]
+        for key, value in section.model_dump(mode="json").items():
+            text = yaml.safe_dump(
+                {key: value}, default_flow_style=True, allow_unicode=True, width=MAX_BYTES
+            ).strip()[1:-1]
+            lines.append(f"  {text:<30} # {type(section).model_fields[key].description}")
+    return "\n".join(lines) + "\n"

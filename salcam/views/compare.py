@@ -1,0 +1,42 @@
+"""The ``compare`` view's sheet: four labelled panels, two by two."""
+
+import functools
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from salcam.views.drawing import fitted, font, paste
+
+PANEL = 480, 360
+"""Width and height that every panel fits in."""
+_BAR, _GAP = 40, 8  # a label's height, and the space between the columns
+_PAPER, _INK = (28, 30, 36), (255, 255, 255)
+
+
+def draw_compare(
+    camera: np.ndarray, highlight: np.ndarray, plain: np.ndarray, ours: np.ndarray, implant: str
+) -> np.ndarray:
+    """Lay out two pictures, already fitted to ``PANEL``, above two grey percepts."""
+    top_height = camera.shape[0] + camera.shape[0] % 2  # video wants even sizes
+    sheet = _blank(top_height, implant).copy()
+    pictures = camera, highlight, fitted(plain, *PANEL), fitted(ours, *PANEL)
+    for picture, (x, y, height) in zip(pictures, _places(top_height), strict=True):
+        paste(picture, sheet[y : y + height, x : x + PANEL[0]])
+    return sheet
+
+
+def _places(top_height: int) -> list[tuple[int, int, int]]:
+    """Left, top and height of each panel."""
+    rows = (_BAR, top_height), (2 * _BAR + top_height, PANEL[1])
+    return [(x, y, height) for y, height in rows for x in (0, PANEL[0] + _GAP)]
+
+
+@functools.lru_cache(maxsize=4)
+def _blank(top_height: int, implant: str) -> np.ndarray:
+    sheet = Image.new("RGB", (2 * PANEL[0] + _GAP, 2 * _BAR + top_height + PANEL[1]), _PAPER)
+    pen = ImageDraw.Draw(sheet)
+    labels = "Camera", "Highlight", f"{implant}: plain picture", f"{implant}: with salcam"
+    for label, (x, y, height) in zip(labels, _places(top_height), strict=True):
+        pen.rectangle((x, y, x + PANEL[0] - 1, y + height - 1), "black")
+        pen.text((x + PANEL[0] / 2, y - _BAR / 2), label, _INK, font(24), anchor="mm")
+    return np.asarray(sheet)
