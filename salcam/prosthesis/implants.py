@@ -30,7 +30,7 @@ IMPLANTS = {
     "prima": Implant("PRIMA: 378 pixels, hexagonal, subretinal", "scoreboard", 35, 30),
     "alpha-ims": Implant("Alpha IMS: 1,500 electrodes, subretinal", "scoreboard", 30, 5),
     "alpha-ams": Implant("Alpha AMS: 1,600 electrodes, subretinal", "scoreboard", 30, 5),
-    "bvt24": Implant("BVT24: 33 electrodes and 2 returns, suprachoroidal", "scoreboard", 280, 0),
+    "bvt24": Implant("BVT24: 20 driven electrodes of 35, suprachoroidal", "scoreboard", 280, 0),
 }
 
 

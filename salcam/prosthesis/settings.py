@@ -8,6 +8,8 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from salcam.prosthesis.implants import CUSTOM, IMPLANTS, MAX_ELECTRODES, check_name
 from salcam.settings import Settings
 
+MAX_FIELD_DEG = 120
+
 Send = Literal["plain", "edges", "saliency", "object", "object+edges"]
 
 
@@ -33,7 +35,7 @@ class ImplantSettings(Settings):
     )
     lam: float = Field(500, ge=10, le=5000, description="Spread along an axon, µm (axon-map).")
     field_deg: float | None = Field(
-        None, ge=1, le=120, description="Width of the percept, degrees; null: fits the array."
+        None, ge=1, le=MAX_FIELD_DEG, description="Width of the percept, degrees; null: fits the array."
     )
     x_um: float = Field(0, ge=-10000, le=10000, description="Array's shift right of the fovea, µm.")
     y_um: float = Field(
@@ -44,7 +46,7 @@ class ImplantSettings(Settings):
     )
     eye: Literal["right", "left"] = Field("right", description="The implanted eye: right or left.")
     pitch_um: float | None = Field(
-        None, ge=10, le=3000, description="Spacing of a ROWSxCOLS grid, µm; null: 5600 µm across."
+        None, ge=10, le=3000, description="Spacing of a ROWSxCOLS grid, µm; null: spans about 20°."
     )
     electrodes: list[Electrode] = Field(
         [],
@@ -84,7 +86,7 @@ class StimulationSettings(Settings):
     camera_fov_deg: float = Field(
         60, ge=5, le=170, description="The camera's horizontal field of view (gaze framing)."
     )
-    levels: int = Field(8, ge=2, le=256, description="Brightness levels, counting off.")
+    levels: int = Field(9, ge=2, le=256, description="Brightness levels, counting off.")
     dropout: float = Field(0, ge=0, le=1, description="Share of electrodes that give no light.")
     seed: int = Field(0, ge=0, lt=2**32, description="Chooses which electrodes drop out.")
     rate_hz: float | None = Field(

@@ -1,0 +1,49 @@
+"""What is sent: each electrode's share of full current, from one frame."""
+
+import cv2
+import numpy as np
+
+from salcam.prosthesis.patches import Patches
+from salcam.prosthesis.settings import Send
+from salcam.result import THRESHOLD, Result
+
+FAINT = 0.25
+"""The strongest edge beside an object."""
+SCENE = 0.6
+"""The brightest that the scene is when it stands in for an object."""
+_FULL_COVER = 0.25  # an object that covers this much of a patch is shown at full strength
+_NOISE, _STRONG_EDGE = 0.03, 0.3  # steps of brightness
+
+
+def encode(send: Send, patches: Patches, result: Result, window: np.ndarray) -> np.ndarray:
+    """One value in [0, 1] for each patch, from the ``window`` of the frame."""
+    seen = patches.in_frame(window)
+    grey = patches.brightness(result.frame.rgb, window)
+    if send == "plain":
+        return seen * patches.means(grey)
+    if send == "edges":
+        return seen * _edges(patches, grey)
+
+    found = patches.cut(result.small_saliency, window)
+    if send != "saliency":
+        found = np.clip(2 * (found - THRESHOLD) + 0.5, 0, 1)  # the mask, with a soft rim
+    levels = seen * patches.means(found)
+    peak = levels.max()
+    if send != "saliency":
+        levels /= max(peak, _FULL_COVER)
+    # As the object leaves the array, the scene comes in by degrees, so that nothing flashes.
+    absence = max(1 - peak / _FULL_COVER, 0)
+    if absence:
+        scene = np.maximum(patches.means(grey), 0) ** 0.7  # the power keeps a dim room in sight
+        levels = np.maximum(levels, absence * SCENE * scene)
+    if send == "object+edges":
+        levels = np.maximum(levels, (FAINT + absence * (SCENE - FAINT)) * _edges(patches, grey))
+    return seen * levels
+
+
+def _edges(patches: Patches, grey: np.ndarray) -> np.ndarray:
+    """Sobel edge strength, averaged over each patch."""
+    step = cv2.magnitude(*(cv2.Sobel(grey, -1, dx, 1 - dx, scale=1 / 4) for dx in (0, 1)))
+    strength = np.clip((step - _NOISE) / _STRONG_EDGE, 0, 1)
+    # A line fills less of a larger patch; the gain keeps it in sight on a coarse array.
+    return np.minimum(patches.means(strength) * patches.side**0.5 * 0.8, 1)
