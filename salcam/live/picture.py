@@ -1,0 +1,52 @@
+"""A drawn view, ready for the page."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from salcam.result import Result
+from salcam.views.compare import PANEL
+
+JPEG_QUALITY = 85
+
+Box = tuple[int, int, int, int]
+"""Left, top, width and height."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: np.ndarray
+    """BGR or grey, as OpenCV's encoders take them."""
+    jpeg: bytes
+    view: str
+    panels: list[Box]
+    """The parts that the page lays out and captions for itself, so that they follow its zoom."""
+    taken_at: float
+    keyframe_age_s: float | None
+
+    def png(self) -> bytes:
+        return cv2.imencode(".png", self.pixels)[1].tobytes()
+
+
+def make_picture(drawn: np.ndarray, view: str, result: Result, taken_at: float) -> Picture:
+    pixels = cv2.cvtColor(drawn, cv2.COLOR_RGB2BGR) if drawn.ndim == 3 else drawn
+    jpeg = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
+    height, width = drawn.shape[:2]
+    panels = [(0, 0, width, height)]
+    if view == "compare":
+        panels = _compare_panels(width, height, result.frame.rgb)
+    return Picture(pixels, jpeg, view, panels, taken_at, result.keyframe_age_s)
+
+
+def _compare_panels(width: int, height: int, frame: np.ndarray) -> list[Box]:
+    """Where the four pictures lie on the sheet: two rows, each under a bar of labels."""
+    scale = min(PANEL[0] / frame.shape[1], PANEL[1] / frame.shape[0])
+    top_width, top_height = (max(1, round(side * scale)) for side in frame.shape[1::-1])
+    bar, side = (height - top_height - PANEL[1]) // 2, PANEL[1]
+    rows = (bar, top_width, top_height), (height - side, side, side)
+    return [
+        (left + (PANEL[0] - w) // 2, top, w, h)
+        for top, w, h in rows
+        for left in (0, width - PANEL[0])
+    ]

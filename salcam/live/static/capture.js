@@ -1,0 +1,108 @@
+// Sends the browser's own camera, or a video file played in the browser, to the server.
+
+const MAX_SIDE = 1280;
+const RETRY_MS = 1000;
+const CAMERA = { width: { ideal: 640 }, height: { ideal: 480 }, facingMode: { ideal: "environment" } };
+const FAULTS = { NotAllowedError: "denied", NotFoundError: "missing" }; // any other: busy
+
+export class Capture {
+  #link;
+  #video = Object.assign(document.createElement("video"), { muted: true, loop: true, playsInline: true });
+  #encoder = new Worker(new URL("encoder.js", import.meta.url));
+  #encoding = false;
+  #stop = new AbortController();
+
+  constructor(link) {
+    this.#link = link;
+    this.#encoder.onmessage = ({ data }) => {
+      this.#encoding = false;
+      if (data) link.upload(data.jpeg, data.takenMs);
+    };
+  }
+
+  stop() {
+    this.#stop.abort();
+    this.#stop = new AbortController();
+  }
+
+  useFile(file) {
+    this.#keepTrying(async (signal) => {
+      if (!file) return "no-file";
+      this.#video.src = URL.createObjectURL(file);
+      await this.#play(signal, this.#video, "error");
+      return "unplayable";
+    });
+  }
+
+  useCamera() {
+    let denied = false;
+    this.#keepTrying(async (signal) => {
+      if (!navigator.mediaDevices) return "insecure";
+      // Asking again after a refusal would nag: wait until the permission is given.
+      if (denied && !(await cameraAllowed())) return "denied";
+      let stream;
+      try {
+        stream = await navigator.mediaDevices.getUserMedia({ video: CAMERA });
+      } catch ({ name }) {
+        denied = FAULTS[name] === "denied";
+        return FAULTS[name] ?? "busy";
+      }
+      const [track] = stream.getVideoTracks();
+      if (!signal.aborted) {
+        this.#video.srcObject = stream;
+        await this.#play(signal, track, "ended");
+      }
+      track.stop();
+      return "unplugged";
+    });
+  }
+
+  /** Run `attempt` again and again until stopped, and report each fault that it returns. */
+  async #keepTrying(attempt) {
+    this.stop();
+    const { signal } = this.#stop;
+    while (!signal.aborted) {
+      const fault = await attempt(signal);
+      if (!signal.aborted) this.#link.send({ fault });
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+
+  /** Send the video's frames until stopped, or until `target` fires `event`. */
+  #play(signal, target, event) {
+    const video = this.#video;
+    return new Promise((resolve) => {
+      let request;
+      const onFrame = (now, { captureTime }) => {
+        request = video.requestVideoFrameCallback(onFrame);
+        this.#send(captureTime ?? now);
+      };
+      const end = () => {
+        target.removeEventListener(event, end);
+        signal.removeEventListener("abort", end);
+        video.cancelVideoFrameCallback(request);
+        URL.revokeObjectURL(video.src);
+        video.removeAttribute("src");
+        video.srcObject = null;
+        resolve();
+      };
+      target.addEventListener(event, end);
+      signal.addEventListener("abort", end);
+      request = video.requestVideoFrameCallback(onFrame);
+      video.play().catch(() => {}); // a failure comes as the event too
+    });
+  }
+
+  /** A frame that finds the last one still on its way is dropped. */
+  #send(takenMs) {
+    if (this.#encoding || !this.#link.idle) return;
+    const frame = new VideoFrame(this.#video);
+    this.#encoding = true;
+    this.#encoder.postMessage({ frame, takenMs, maxSide: MAX_SIDE }, [frame]);
+  }
+}
+
+async function cameraAllowed() {
+  const permission = await navigator.permissions.query({ name: "camera" }).catch(() => null);
+  return permission?.state === "granted";
+}

@@ -1,0 +1,139 @@
+// Joins the page's parts: what the server says is shown, and what the user does is sent.
+
+import { Capture } from "./capture.js";
+import { Controls } from "./controls.js";
+import { byId, onChange, write } from "./dom.js";
+import { Link, route } from "./link.js";
+import { count, showFigures } from "./meter.js";
+import { draw, onPointer } from "./stage.js";
+import { captions } from "./words.js";
+
+let status = null; // the server's latest
+let staleAt = 0; // when the picture shown stops being live, on the server's clock
+let shownSource = null;
+
+const schema = await (await fetch(route("schema"))).json();
+const controls = new Controls(schema, (set) => {
+  showSettings.forget(); // so that a refused value is put back
+  link.order({ set });
+});
+const link = new Link(onAnswer);
+const capture = new Capture(link);
+
+async function onAnswer(answer, jpeg) {
+  const { picture, settings } = (status = answer);
+  if (status.current) {
+    showSettings(settings);
+    showSources(status.sources, status.source);
+  }
+  if (status.source !== shownSource) [shownSource, staleAt] = [status.source, 0];
+  if (status.notice) write(byId("notice"), status.notice);
+  if (picture) {
+    const [device] = controls.device(settings["implant.name"]);
+    const gaze = settings["stimulation.framing"] === "gaze" ? status.gaze : null;
+    await draw(jpeg, picture, captions(picture.view, device, settings["stimulation.send"]), gaze);
+    staleAt = picture.staleAt;
+    count(picture, link.serverTime());
+  }
+  showState();
+}
+
+/** Why the picture is not live, as a state, a title and an explanation; null if it is. */
+function trouble() {
+  if (!status) return ["waiting", "Connecting…", ""];
+  if (!link.open) return ["fault", "salcam has stopped", "Start salcam live again, and this page will carry on."];
+  if (status.fault) return ["fault", "No picture", status.fault];
+  if (status.preparing) return ["waiting", "Preparing…", status.preparing];
+  if (link.serverTime() < staleAt) return null;
+  if (staleAt) return ["fault", "Not live", "No new picture is arriving."];
+  return ["waiting", "Waiting for the picture…", status.upload ? "If the browser asks for the camera, allow it." : ""];
+}
+
+function showState() {
+  const [state, title, explanation] = trouble() ?? ["live", "", ""];
+  const live = state === "live";
+  showVeil(state, title, explanation);
+  write(byId("cue"), live && byId("cue-wanted").checked ? status.cue : "");
+  if (!status) return live;
+  showRefiner(status.refiner);
+  showRecording(link.open && status.recording !== null ? Math.floor(status.recording) : null, status.recorded);
+  feed(link.open && status.upload && status.source);
+  return live;
+}
+
+const showSettings = onChange((settings) => controls.show(settings));
+
+const showSources = onChange((sources, source) => {
+  showSourceList(sources);
+  byId("source").value = source;
+  byId("file-field").hidden = source !== "browser-file";
+});
+const showSourceList = onChange((sources) =>
+  byId("source").replaceChildren(...sources.map(([id, label]) => new Option(label, id))),
+);
+
+const showVeil = onChange((state, title, explanation) => {
+  byId("stage").dataset.state = state;
+  write(byId("veil").firstChild, title);
+  write(byId("veil").lastChild, explanation);
+  write(byId("lamp"), state === "live" ? "Live" : "Not live");
+  byId("snapshot").disabled = state !== "live";
+});
+
+const showRefiner = onChange((refiner) => {
+  const name = refiner?.name === "none" ? "none" : `${refiner?.name} on ${refiner?.device}`;
+  write(byId("refiner"), !refiner ? "–" : refiner.error ? `${name}, failing` : name);
+  write(byId("refiner-fault"), refiner?.error ?? "");
+});
+
+const showRecording = onChange((seconds, recorded) => {
+  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const on = byId("record").classList.toggle("on", seconds !== null);
+  write(byId("record").lastElementChild, on ? `Stop ${clock}` : "Record");
+  // A name that ticked would be read out every second.
+  byId("record").lastElementChild.ariaHidden = on;
+  byId("record").ariaLabel = on ? "Stop recording" : null;
+  Object.assign(byId("recorded"), { hidden: !recorded, href: route("recording"), download: "" });
+});
+
+/** Turn this browser's camera or file on or off, as the server asks. */
+const feed = onChange((source) => {
+  if (source === "browser") capture.useCamera();
+  else if (source === "browser-file") capture.useFile(byId("file").files[0]);
+  else capture.stop();
+});
+
+setInterval(() => {
+  showFigures(showState());
+  byId("building").hidden = !status?.building;
+}, 250);
+document.addEventListener("visibilitychange", showState);
+
+byId("source").onfocus = byId("source").onpointerdown = () => link.send({ list_sources: true });
+byId("source").onchange = byId("file").onchange = () => {
+  showSources.forget();
+  feed.forget();
+  link.order({ source: byId("source").value });
+};
+
+const gazeSliders = [byId("gaze-x"), byId("gaze-y")];
+byId("gaze").oninput = () => link.send({ gaze: gazeSliders.map((slider) => slider.value / 100) });
+onPointer((gaze) => {
+  if (byId("gaze").hidden) return;
+  gazeSliders.forEach((slider, axis) => (slider.value = 100 * gaze[axis]));
+  link.send({ gaze });
+});
+
+const download = (name) => Object.assign(document.createElement("a"), { href: route(name), download: "" }).click();
+byId("snapshot").onclick = () => download("snapshot");
+byId("save").onclick = () => download("settings");
+byId("record").onclick = () => {
+  write(byId("notice"), "");
+  link.order({ record: !byId("record").classList.contains("on") });
+};
+
+byId("full-screen").hidden = !document.fullscreenEnabled;
+byId("full-screen").onclick = () =>
+  document.fullscreenElement ? document.exitFullscreen() : byId("viewer").requestFullscreen();
+document.onfullscreenchange = () =>
+  write(byId("full-screen").lastElementChild, document.fullscreenElement ? "Leave full screen" : "Full screen");
