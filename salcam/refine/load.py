@@ -40,7 +40,7 @@ def load_refiner(settings: RefinerSettings) -> Refiner | None:
     if network.inputs == {"picture": (side, side, 3), "hints": (3, side, side)}:
         from salcam.refine.lite import LiteRefiner
 
-        return LiteRefiner(network)
+        return LiteRefiner(network, "lite" if path == LITE_PATH else path.name)
     from salcam.refine.official import OfficialRefiner
 
     if OfficialRefiner.fits(network):

@@ -39,8 +39,8 @@ class Network:
             )
         onnxruntime.disable_telemetry_events()
         onnxruntime.set_default_logger_severity(_FATAL_ONLY)
-        session, why_not = None, None
-        if settings.device != "cpu" and not (why_not := _cuda_obstacle()):
+        session = None
+        if settings.device != "cpu" and not _cuda_obstacle():
             with contextlib.suppress(SalcamError):  # a bad file fails again below, and is named
                 session = self._open([(_CUDA, _CUDA_OPTIONS), _CPU], settings)
         self._session = session or self._open([_CPU], settings)
@@ -48,7 +48,7 @@ class Network:
         self.device = "CUDA" if _CUDA in self._session.get_providers() else "CPU"
         if settings.device == "cuda" and self.device != "CUDA":
             raise SalcamError(
-                f"CUDA was asked for, but {why_not or 'its libraries did not load'}.\n"
+                f"CUDA was asked for, but {why_not_cuda()}.\n"
                 "It needs an NVIDIA driver and salcam's `gpu` extra; or use "
                 "--set refiner.device=cpu."
             )
@@ -78,6 +78,11 @@ class Network:
                 f"The refiner {self.path} is not a whole ONNX file: {_reason(error)}\n"
                 "Export or copy it again, or use --refiner lite."
             ) from None
+
+
+def why_not_cuda() -> str:
+    """Why a network that was allowed CUDA runs on the CPU."""
+    return _cuda_obstacle() or "CUDA's libraries did not load"
 
 
 @functools.cache

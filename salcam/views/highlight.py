@@ -16,7 +16,7 @@ from salcam.views.settings import ViewSettings
 _GRID = 256  # cells along the picture's longer side
 _STEPS = 16  # distances are whole sixteenths of a cell, up to 255
 _EDGE = 0.6  # the smoothed distance, in cells, at the object's own edge
-_KEYLINE = 0.3  # width of the dark line that parts object from outline, as a share of the outline
+_KEYLINE = 0.2  # width of the dark line that parts object from outline, as a share of the outline
 _FULL_AREA = 0.002  # share of the frame from which an object gets the full effect
 _EASE_S = 0.4  # the background takes this long to fade or come back
 
@@ -75,10 +75,16 @@ def _distance(saliency: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
     distance = np.full(background.shape, 255, np.uint8)
     x, y, width, height = cv2.boundingRect(1 - background)
     if width:
-        reach = 256 // _STEPS + 2
+        reach = 256 // _STEPS + 4
         near = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
         cells = cv2.distanceTransform(background[near], cv2.DIST_L2, cv2.DIST_MASK_5)
-        distance[near] = cv2.GaussianBlur(cv2.convertScaleAbs(cells, alpha=_STEPS), (5, 5), 0)
+        steps = cv2.convertScaleAbs(cells, alpha=_STEPS)
+        # A wide blur hides the grid's stairs, but alone it would swallow a thin limb.
+        smooth = cv2.subtract(
+            cv2.GaussianBlur(steps, (9, 9), 2, borderType=cv2.BORDER_REPLICATE), _STEPS // 2
+        )
+        sharp = cv2.convertScaleAbs(cv2.GaussianBlur(steps, (3, 3), 0), alpha=2)
+        distance[near] = cv2.min(smooth, sharp)
     return distance
 
 
@@ -101,7 +107,7 @@ def _look_by_distance(settings: ViewSettings, strength: float, pixel: float) -> 
     bands = [(0, 0.1 * itself + 0.9 * background), (keyline, outline)] if bold else []
     for start, look in [*bands, (keyline + bold, faded)]:
         table += np.clip((cells - start) / min(1.5 * pixel, 2 * _EDGE) + 0.5, 0, 1) * (look - table)
-    table[0], table[-1] = itself, faded
+    table[0], table[-_STEPS:] = itself, faded
     return np.round(table * 256).astype(np.uint16)
 
 
@@ -123,9 +129,10 @@ def _paint(
 ) -> None:
     """Apply ``table`` at each pixel's interpolated distance. Pictures are (H, 3 W) here."""
     cells, width = distance.shape[1] - 1, len(xs)
-    far = 255  # from this distance on, the look no longer changes
-    while far > 1 and table[far - 1, 0] == table[255, 0] and table[far - 1, 1] == table[255, 1]:
-        far -= 1
+    far = 1  # from this distance on, the look no longer changes
+    for i in range(table.size):
+        if table[i // 4, i % 4] != table[255, i % 4]:
+            far = i // 4 + 1
     tint = np.empty(3 * width, np.uint16)
     for i in range(3 * width):
         tint[i] = table[255, 1 + i % 3] + 128

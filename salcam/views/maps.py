@@ -7,9 +7,10 @@ from salcam.result import Result
 from salcam.views.highlight import outlined
 from salcam.views.settings import ViewSettings
 
-_HEAT_OPACITY = 0.5
+_HEAT_OPACITY = 0.45
 _THIN = 0.35  # of the highlight's outline
-_HEAT = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1].copy()
+_RAMP = np.linspace(8, 224, 256).astype(np.uint8)  # the colour map's ends are too dark
+_HEAT = cv2.cvtColor(cv2.applyColorMap(_RAMP, cv2.COLORMAP_TURBO), cv2.COLOR_BGR2RGB)
 
 
 def draw_overlay(result: Result, settings: ViewSettings) -> np.ndarray:

@@ -1,0 +1,138 @@
+"""Running pipelines over a data set, and summing up how each did."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise, repeat
+from typing import TYPE_CHECKING
+
+import numpy as np
+from tqdm import tqdm
+
+from salcam.evaluation.dataset import Item
+from salcam.evaluation.metrics import Measures, f_measure, measure
+from salcam.frame import Frame, enlarge
+from salcam.result import Result
+from salcam.views.drawing import fitted
+
+if TYPE_CHECKING:
+    from salcam.pipeline import Pipeline
+
+WORST_KEPT = 16
+THUMBNAIL = 200, 150
+_JUMP = 0.25  # change of the mask's area from one frame to the next
+
+
+@dataclass(frozen=True)
+class Case:
+    """A frame that went badly, in ``uint8`` thumbnails."""
+
+    name: str
+    iou: float
+    photo: np.ndarray
+    truth: np.ndarray
+    saliency: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scores:
+    """How one pipeline did on one data set."""
+
+    summary: dict[str, float]
+    """Each measure by name; docs/evaluation.md defines them."""
+    precision: np.ndarray
+    """The mean at each threshold from 0 to 255."""
+    recall: np.ndarray
+    iou_by_item: dict[str, float]
+    worst: list[Case]
+    """The worst photos, or the worst frame of each of the worst videos; worst first."""
+
+
+def score(items: Sequence[Item], pipelines: Mapping[str, "Pipeline"]) -> dict[str, Scores]:
+    """Score each named pipeline on ``find_items(folder)``, or on a slice of it."""
+    tallies = {name: _Tally(pipeline) for name, pipeline in pipelines.items()}
+    frames = sum(len(item.masks) for item in items)
+    with (
+        ThreadPoolExecutor() as pool,
+        tqdm(total=frames, unit="frame", disable=None, leave=False) as progress,
+    ):
+        for item in items:
+            for frame, truth in item.frames():
+                each = tallies.values(), repeat(item), repeat(frame), repeat(truth)
+                list(pool.map(_Tally.add, *each))
+                progress.update()
+    return {name: tally.scores() for name, tally in tallies.items()}
+
+
+class _Tally:
+    """One pipeline's measures so far."""
+
+    def __init__(self, pipeline: "Pipeline") -> None:
+        self._pipeline = pipeline
+        self._measures: dict[str, list[Measures]] = {}
+        self._worst: dict[str, Case] = {}
+        self._is_video = False
+
+    def add(self, item: Item, frame: Frame, truth: np.ndarray) -> None:
+        so_far = self._measures.setdefault(item.path.name, [])
+        if not so_far:
+            self._pipeline.reset()
+        result = self._pipeline.process(frame)
+        measures = measure(enlarge(result.small_saliency, truth), truth)
+        self._is_video = item.is_video
+        label = f"{item.path.name}, frame {len(so_far)}" if item.is_video else item.path.name
+        self._keep_if_bad(item.path.name, label, measures.iou, result, truth)
+        so_far.append(measures)
+
+    def _keep_if_bad(
+        self, item: str, label: str, iou: float, result: Result, truth: np.ndarray
+    ) -> None:
+        """Keep the worst few frames, at most one from each item."""
+        worst = self._worst
+        if item in worst or len(worst) == WORST_KEPT:
+            rival = item if item in worst else max(worst, key=lambda name: worst[name].iou)
+            if iou >= worst[rival].iou:
+                return
+            del worst[rival]
+        photo = fitted(result.frame.rgb, *THUMBNAIL)
+        maps = (enlarge(m.astype(np.float32), photo) * 255 for m in (truth, result.small_saliency))
+        worst[item] = Case(label, iou, photo, *(m.astype(np.uint8) for m in maps))
+
+    def scores(self) -> Scores:
+        every = [measures for item in self._measures.values() for measures in item]
+
+        def mean(name: str) -> np.ndarray:
+            return np.mean([getattr(measures, name) for measures in every], axis=0)
+
+        precision, recall, e = mean("precision"), mean("recall"), mean("e")
+        f_curve = np.mean([f_measure(m.precision, m.recall) for m in every], axis=0)
+        aucs = [m.auc for m in every if not np.isnan(m.auc)]
+        summary = {
+            "mae": mean("mae"),
+            "max_f": f_measure(precision, recall).max(),
+            "max_mean_f": f_curve.max(),
+            "adaptive_f": mean("adaptive_f"),
+            "f1": mean("f1"),
+            "s": mean("s"),
+            "max_e": e.max(),
+            "mean_e": e.mean(),
+            **({"auc": np.mean(aucs)} if aucs else {}),
+            "iou": mean("iou"),
+        }
+        ious = {name: float(np.mean([m.iou for m in ms])) for name, ms in self._measures.items()}
+        if self._is_video:
+            areas = [[m.area for m in item] for item in self._measures.values()]
+            summary |= {"j": np.mean(list(ious.values())), "jumps": jump_rate(areas)}
+        return Scores(
+            {name: float(value) for name, value in summary.items()},
+            precision,
+            recall,
+            ious,
+            sorted(self._worst.values(), key=lambda case: case.iou),
+        )
+
+
+def jump_rate(areas_by_video: Sequence[Sequence[float]]) -> float:
+    """Share of frames whose mask's area differs by over a quarter from the frame's before."""
+    steps = [step for areas in areas_by_video for step in pairwise(areas)]
+    return sum(abs(now - before) > _JUMP * before for before, now in steps) / max(len(steps), 1)
