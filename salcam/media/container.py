@@ -1,5 +1,6 @@
 """Opening a video file safely, and reading the times in it."""
 
+import math
 from pathlib import Path
 
 import av
@@ -15,6 +16,7 @@ _FORMATS = (
     "yuv4mpegpipe,mjpeg,jpeg_pipe,gif,mp3,wav,flac,aac,aiff"
 )
 DECODER_OPTIONS = {"max_pixels": str(VIDEO_LIMIT.pixels)}
+_JITTER_S = 0.05  # a timestamp may fall back this far without being a restart
 
 
 def open_container(path: Path) -> InputContainer:
@@ -34,24 +36,32 @@ def open_container(path: Path) -> InputContainer:
 
 
 class Timeline:
-    """Turns a stream's timestamps into times that carry on when they are missing or restart."""
+    """Turns a stream's timestamps into times that carry on when they are missing or restart.
 
-    def __init__(self, origin_s: float | None = None) -> None:
-        self.origin_s = origin_s
-        """The timestamp that counts as zero; by default, the first."""
+    Timestamps restart where recordings were joined end to end. A timeline with a ``leader``
+    shares its zero and moves each part as far as the leader did, which keeps sound in step.
+    """
+
+    def __init__(self, leader: "Timeline | None" = None) -> None:
         self.end_s = 0.0
-        self._last_s = -float("inf")
-        self._shift_s = 0.0
+        """When the last thing placed ends."""
+        self._last_s = -math.inf
+        self._leader = leader or self
+        self._shifts: list[float] = leader._shifts[:1] if leader else []
+
+    def restarts(self, stamp_s: float | None) -> bool:
+        return stamp_s is not None and stamp_s + self._shifts[-1] < self._last_s - _JITTER_S
+
+    def must_wait(self, stamp_s: float | None) -> bool:
+        """Whether this starts a part that the leader has yet to reach."""
+        return self.restarts(stamp_s) and len(self._leader._shifts) <= len(self._shifts)
 
     def place(self, stamp_s: float | None, duration_s: float) -> float:
-        """Return the time of the next frame or packet, which is never before the last."""
-        if self.origin_s is None:
-            self.origin_s = stamp_s or 0.0
-        time_s = self.end_s if stamp_s is None else stamp_s - self.origin_s + self._shift_s
-        if time_s < self._last_s - duration_s:  # recordings joined end to end
-            self._shift_s += self.end_s - time_s
-            time_s = self.end_s
-        elif time_s <= self._last_s:
-            time_s = self._last_s + 0.001
-        self._last_s, self.end_s = time_s, time_s + duration_s
-        return time_s
+        """Return the time of the next frame or packet, which is always after the last."""
+        if not self._shifts or self.restarts(stamp_s):
+            led = self._leader._shifts[len(self._shifts) :]
+            self._shifts.append(led[0] if led else self.end_s - (stamp_s or 0))
+        time_s = self.end_s if stamp_s is None else stamp_s + self._shifts[-1]
+        self._last_s = time_s if time_s > self._last_s else self._last_s + 1e-4
+        self.end_s = self._last_s + duration_s
+        return self._last_s

@@ -38,6 +38,6 @@ class Demo(Source):
                 progress = (1 - math.cos(math.pi * step / SHOT_FRAMES)) / 2
                 x, y, width, roll = np.add(first, progress * np.subtract(last, first))
                 view = cv2.getRotationMatrix2D((2 * x, 2 * y), roll, WIDTH / (2 * width))
-                view[:, 2] += (WIDTH / 2 - 2 * x, HEIGHT / 2 - 2 * y)
+                view[:, 2] = view[:, 2] + (WIDTH / 2 - 2 * x, HEIGHT / 2 - 2 * y)
                 rgb = cv2.warpAffine(photo, view, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
                 yield Frame(rgb, (shot * SHOT_FRAMES + step) / self.rate)

@@ -35,7 +35,9 @@ def _squared_levels(transfer: int) -> np.ndarray:
         nits = 10_000 * ratio ** (1 / 0.1593017578125)
     else:
         upper = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
-        nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, upper) ** 1.2
+        scene = np.where(signal <= 0.5, signal**2 / 3, upper)
+        # HLG's display gamma is 1.2 at 1000 nits, and about 1.1 on a screen half as bright.
+        nits = _WHITE_NITS * (scene / 0.265) ** 1.1  # white is at 75% of the signal
     light = nits / _WHITE_NITS
     excess = (light - _KNEE).clip(min=0)
     light = light - excess + excess / (1 + excess / (1 - _KNEE))

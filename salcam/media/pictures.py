@@ -16,8 +16,10 @@ from salcam.media.picture_file import opened, read_picture, to_rgb
 
 def open_picture(path: Path) -> Source:
     with opened(path) as image:
-        moves = image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", 0)
-    return Animation(path) if moves else Pictures([path])
+        # The further frames of a JPEG, TIFF or HEIC are previews, depth maps or pages.
+        if image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", False):
+            return Animation(path)
+    return Pictures([path])
 
 
 class Pictures(Source):

@@ -1,5 +1,6 @@
 """Carrying a video's sound into another file, in step with its frames."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -12,7 +13,9 @@ from salcam.media.container import Timeline, open_container
 from salcam.media.video import Video
 
 _RATE = 48_000
-_LEAD_IN_S = 0.1  # a decoder needs the packets just before the first one that is heard
+# A decoder needs the packets just before the first that is heard. MP4 can hide them; Matroska
+# would delay the whole file, for any more than Opus's own few milliseconds.
+_LEAD_IN_S = {"mp4": 0.1, "mov": 0.1, "matroska": 0.0075, "webm": 0.0075}
 
 
 class Sound:
@@ -22,9 +25,9 @@ class Sound:
         self._input, self._output = open_container(video.path), output
         # Phones add tracks that only their makers can decode, beside an ordinary one.
         streams = [s for s in self._input.streams.audio if s.codec_context and s.sample_rate]
-        self._tracks = {s.index: _Track(s, output, codecs, video.origin_s) for s in streams}
+        self._tracks = {s.index: _Track(s, output, codecs, video.timeline) for s in streams}
         self._packets = self._read(streams)
-        self._time_s = -1.0
+        self._next = next(self._packets, None)
 
     def _read(self, streams: list[av.AudioStream]) -> Iterator[av.Packet]:
         with suppress(av.FFmpegError):  # the video's reader reports a damaged file
@@ -33,13 +36,16 @@ class Sound:
                     yield packet
 
     def write_until(self, time_s: float) -> None:
-        while self._time_s < time_s and (packet := next(self._packets, None)) is not None:
-            track = self._tracks[packet.stream.index]
-            self._output.mux(track.convert(packet))
-            self._time_s = track.timeline.end_s
+        while self._next is not None:
+            track = self._tracks[self._next.stream.index]
+            early = track.timeline.end_s > time_s or track.timeline.must_wait(_stamp_s(self._next))
+            if early and time_s < math.inf:
+                return
+            self._output.mux(track.convert(self._next))
+            self._next = next(self._packets, None)
 
     def finish(self) -> None:
-        self.write_until(float("inf"))
+        self.write_until(math.inf)
         for track in self._tracks.values():
             self._output.mux(track.flush())
 
@@ -47,11 +53,20 @@ class Sound:
         self._input.close()
 
 
+def _stamp_s(packet: av.Packet) -> float | None:
+    return None if packet.pts is None else float(packet.pts * packet.time_base)
+
+
 class _Track:
     def __init__(
-        self, source: av.AudioStream, output: OutputContainer, codecs: Sequence[str], zero_s: float
+        self,
+        source: av.AudioStream,
+        output: OutputContainer,
+        codecs: Sequence[str],
+        leader: Timeline,
     ) -> None:
-        self.timeline = Timeline(zero_s)
+        self.timeline = Timeline(leader)
+        self._earliest_s = -_LEAD_IN_S[output.format.name]
         self._source = source
         self._copied = source.codec.canonical_name in codecs
         self._graph: av.filter.Graph | None = None
@@ -73,11 +88,10 @@ class _Track:
                 return []
             return [coded for frame in frames for coded in self._encode(frame)]
         tick = packet.time_base
-        stamp_s = None if packet.pts is None else float(packet.pts * tick)
-        time_s = self.timeline.place(stamp_s, float((packet.duration or 0) * tick))
+        time_s = self.timeline.place(_stamp_s(packet), float((packet.duration or 0) * tick))
         packet.pts = packet.dts = round(time_s / tick)
         packet.stream = self._stream
-        return [packet] if time_s >= -_LEAD_IN_S and not packet.is_corrupt else []
+        return [packet] if time_s >= self._earliest_s and not packet.is_corrupt else []
 
     def _encode(self, frame: av.AudioFrame) -> list[av.Packet]:
         time_s = self.timeline.place(frame.time, frame.samples / frame.rate)

@@ -35,7 +35,7 @@ def _skip_box(file: BinaryIO) -> int:
     length = int.from_bytes(head[:4])
     if length == 1:
         length = int.from_bytes(head[8:])
-    known = b"ftyp styp moov moof mdat mfra free skip wide uuid meta sidx".split()  # noqa: SIM905
+    known = b"ftyp styp moov moof mdat mfra free skip wide uuid meta sidx".split()
     return length if head[4:8] in known else 0
 
 

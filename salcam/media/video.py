@@ -20,12 +20,11 @@ from salcam.media.truncation import is_cut_short
 
 
 class Video(Source):
-    origin_s = 0.0
-    """The first frame's timestamp in the file, once that frame has been read."""
-
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path, self.files = path, [path]
+        self.timeline = Timeline()
+        """Of the frames read so far, for the sound to follow."""
         with open_container(path) as container:
             stream = self._stream(container)
             self.rate = float(stream.average_rate or stream.guessed_rate or self.rate)
@@ -49,11 +48,15 @@ class Video(Source):
             stream = self._stream(container)
             stream.thread_type = "AUTO"
             stream.codec_context.options = dict(DECODER_OPTIONS)
-            timeline, display, faults, count = Timeline(), _Display(self.path, stream), set(), 0
+            self.timeline = timeline = Timeline()
+            faults: set[str] = set()
+            display, count, tick = _Display(self.path, stream), 0, stream.time_base or 0
             for picture in self._decode(container, stream, faults):
-                duration_s = float(picture.duration * (stream.time_base or 0)) or 1 / self.rate
-                time_s = timeline.place(picture.time, duration_s)
-                self.origin_s, self.end_s = timeline.origin_s or 0.0, timeline.end_s
+                # AVI stores only the order of decoding, which FFmpeg passes off as timestamps.
+                stamp = picture.dts if container.format.name == "avi" else picture.pts
+                duration_s = float(picture.duration * tick) or 1 / self.rate
+                time_s = timeline.place(None if stamp is None else float(stamp * tick), duration_s)
+                self.end_s = timeline.end_s
                 count += 1
                 yield Frame(display.show(picture), time_s)
         if not count:
@@ -69,14 +72,16 @@ class Video(Source):
     ) -> Iterator[av.VideoFrame]:
         """Yield every frame that can be had, and add to ``faults`` why others could not."""
         cut_short = is_cut_short(self.path, container.format.name)
-        joined_late = container.format.name == "mpegts"  # a broadcast starts between keyframes
+        # A broadcast may start between keyframes, and marks a whole packet as corrupt at a join.
+        joined_late = broadcast = container.format.name == "mpegts"
         ends_badly = False
         try:
             for packet in container.demux(stream):
                 if not packet.size:
                     continue
                 ends_badly = packet.is_corrupt
-                if cut_short and ends_badly:
+                if ends_badly and (cut_short or not broadcast):
+                    faults.add("damaged")
                     continue
                 try:
                     pictures = stream.decode(packet)
@@ -112,11 +117,11 @@ class _Display:
         width = max(1, round(picture.width * (aspect or 1)))
         VIDEO_LIMIT.check(self._path, width, picture.height)
         has_alpha = any(component.is_alpha for component in picture.format.components)
-        rgb = self._reformatter.reformat(
+        rgb: np.ndarray = self._reformatter.reformat(
             picture, width, format="rgba" if has_alpha else "rgb24", threads=1
         ).to_ndarray()
         if has_alpha:  # laid on white, as pictures are
-            rgb = ~cv2.multiply(~rgb[..., :3], rgb[..., [3, 3, 3]], scale=1 / 255)
+            rgb = 255 - cv2.multiply(255 - rgb[..., :3], rgb[..., [3, 3, 3]], scale=1 / 255)
         if picture.color_trc in (PQ, HLG):
             rgb = tone_map(rgb, picture.color_trc)
         return np.ascontiguousarray(self._upright(rgb, picture))

@@ -37,7 +37,6 @@ FORMATS = {
     ".mov": _Format("mov", "libx264", 120_000, ("aac",)),
     ".mkv": _Format("matroska", "libx264", 1000, ("aac", "mp3", "opus", "vorbis", "flac")),
     ".webm": _Format("webm", "libvpx-vp9", 1000, ("libopus", "opus", "vorbis")),
-    ".avi": _Format("avi", "libx264", 600, ("pcm_s16le",)),
     ".gif": _Format("gif", "gif", 100, ()),
 }
 
@@ -66,6 +65,8 @@ class VideoWriter:
         self._stream: av.VideoStream | None = None
         self._sound: Sound | None = None
         self._held: av.Packet | None = None  # waits for the next frame, which ends it
+        self._last = -1  # the last frame's time, and below, its time since the one before, in ticks
+        self._gap = max(1, round(self._format.ticks_per_s / self._source.rate))
         self._cleanup = ExitStack()
         self._draft = self._cleanup.enter_context(
             safe_output(self.path, overwrite, self._source.files)
@@ -128,7 +129,6 @@ class VideoWriter:
         VIDEO_LIMIT.check(self.path, width, height)
         kind, settings = self._format, self._settings
         self._size, self._zero_s = (width, height), time_s
-        self._last, self._gap = -1, round(kind.ticks_per_s / self._source.rate)
         options = {"fflags": "+bitexact", "movflags": "+faststart"}  # repeatable; plays at once
         self._container = self._cleanup.enter_context(
             av.open(f"file:{self._draft}", "w", kind.muxer, container_options=options)

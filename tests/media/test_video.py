@@ -1,0 +1,224 @@
+import json
+import socket
+from fractions import Fraction
+
+import av
+import numpy as np
+import psutil
+import pytest
+from skimage import data
+
+from salcam.errors import SalcamError
+from salcam.media.base import PartlyRead
+from salcam.media.source import open_source
+from tests.media.clips import CORNERS, card, corners, make_video, noise, read_video
+
+
+def first(path):
+    return next(iter(open_source(path))).rgb
+
+
+def read_damaged(path):
+    frames = []
+    with pytest.raises(PartlyRead, match=path.name) as fault:
+        frames.extend(open_source(path))
+    return frames, str(fault.value)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_rotation_and_mirror_are_applied(tmp_path, degrees, mirrored):
+    def turn(_, stream):
+        stream.set_display_rotation(degrees, hflip=mirrored)
+
+    shown = first(make_video(tmp_path / "phone.mp4", [card()], prepare=turn))
+    expected = np.rot90(card(), degrees // 90)[:, :: -1 if mirrored else 1]
+    assert shown.shape == expected.shape
+    assert abs(corners(shown) - corners(expected)).max() < 8
+
+
+@pytest.mark.parametrize("name", ["rot90ccw_h264.mp4", "rot180_h264.mp4"])
+def test_real_rotated_files_turn_the_way_their_manifest_says(shared, name):
+    manifest = json.loads((shared / "awkward/manifest.json").read_text())
+    clockwise = next(entry["rotation_cw"] for entry in manifest if entry["name"] == name)
+    with av.open(shared / "awkward" / name) as file:
+        stored = next(file.decode(video=0)).to_ndarray(format="rgb24")
+    assert np.array_equal(first(shared / "awkward" / name), np.rot90(stored, -clockwise // 90))
+
+
+def test_wide_pixels_are_stretched_before_the_turn(tmp_path):
+    path = make_video(
+        tmp_path / "wide.mp4",
+        [card()],
+        sample_aspect_ratio=Fraction(3, 2),
+        prepare=lambda _, stream: stream.set_display_rotation(90),
+    )
+    assert first(path).shape == (96, 48, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "stream"),
+    [
+        ("709.mp4", "libx264", {"colorspace": 1}),
+        ("full.mp4", "libx264", {"color_range": 2}),
+        ("full709.webm", "libvpx-vp9", {"color_range": 2, "colorspace": 1}),
+        ("hevc.MOV", "libx265", {"pix_fmt": "yuv420p10le"}),
+        ("camera.avi", "mjpeg", {"pix_fmt": "yuvj422p", "color_range": 2}),
+        ("reordered.avi", "libx264", {}),
+        ("reordered-mpeg4.avi", "mpeg4", {"max_b_frames": 2}),
+        ("raw.h264", "libx264", {}),
+        ("broadcast.ts", "libx264", {}),
+        ("disc.mpg", "mpeg2video", {}),
+    ],
+)
+def test_codecs_give_true_colours_and_times(tmp_path, name, codec, stream):
+    frames = list(open_source(make_video(tmp_path / name, [card()] * 12, codec=codec, **stream)))
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(12) / 25, abs=1e-3)
+    assert abs(corners(frames[-1].rgb) - CORNERS).max() < 8
+
+
+def test_transparent_video_lies_on_white(tmp_path):
+    picture = np.dstack([card(), np.tile(np.repeat(np.uint8([255, 0]), 32), (48, 1))])
+    shown = corners(first(make_video(tmp_path / "a.mov", [picture], codec="png", pix_fmt="rgba")))
+    assert (shown[:, 0] == CORNERS[:, 0]).all()
+    assert (shown[:, 1] == 255).all()
+
+
+@pytest.mark.parametrize("transfer", [16, 18], ids=["PQ", "HLG"])
+def test_hdr_gives_back_the_photo_it_was_graded_from(tmp_path, transfer):
+    photo = data.coffee()
+    to_2020 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]]
+    nits = 203 * (photo / 255) ** 2.2 @ np.transpose(to_2020)
+    if transfer == 16:
+        power = (nits / 10_000) ** (2610 / 16384)
+        signal = ((3424 + 2413 * 32 * power) / (4096 + 2392 * 32 * power)) ** (2523 / 32)
+    else:
+        luminance = (nits / 1000 @ [0.2627, 0.6780, 0.0593])[..., None] + 1e-9
+        scene = nits / 1000 * luminance ** (-0.2 / 1.2)
+        upper = 0.17883277 * np.log((12 * scene - 0.28466892).clip(1e-9)) + 0.55991073
+        signal = np.where(scene <= 1 / 12, np.sqrt(3 * scene), upper)
+    tags = {"color_trc": transfer, "color_primaries": 9, "colorspace": 9, "color_range": 1}
+    graded = (signal * 65535).astype(np.uint16)
+    path = make_video(tmp_path / "hdr.mkv", [graded], codec="ffv1", pix_fmt="yuv420p10le", **tags)
+    # HLG was graded for 1000 nits, and a dimmer screen rightly shows its mid-tones lighter.
+    assert abs(first(path) - photo.astype(int)).mean() < (7 if transfer == 16 else 10)
+    assert abs(read_video(path)[1][0] - photo.astype(int)).mean() > 20  # washed out, if left
+
+
+def test_uneven_times_count_from_the_first_frame(tmp_path):
+    times = np.array([0, 0.01, 0.5, 0.54, 3, 3.02])
+    path = make_video(tmp_path / "late.mkv", noise(6), times + 7)
+    assert [frame.time_s for frame in open_source(path)] == pytest.approx(times)
+
+
+def test_joined_recordings_change_size_and_keep_time(tmp_path):
+    parts = [make_video(tmp_path / f"{w}.ts", [card(w)] * 10).read_bytes() for w in (64, 96)]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    frames = list(open_source(tmp_path / "joined.ts"))
+    assert [frame.rgb.shape[1] for frame in frames] == [64] * 10 + [96] * 10
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(20) / 25)
+
+
+@pytest.mark.parametrize("share", [0.5, 0.83])
+@pytest.mark.parametrize(
+    ("name", "codec", "muxing"),
+    [
+        ("cut.mp4", "libx264", {"movflags": "faststart"}),
+        ("fragments.mp4", "libx264", {"movflags": "frag_every_frame+empty_moov"}),
+        ("cut.mkv", "libx264", {}),
+        ("live.webm", "libvpx", {"live": "1"}),
+        ("cut.avi", "mjpeg", {}),
+        ("cut.ts", "libx264", {}),
+        ("cut.flv", "libx264", {}),
+    ],
+)
+def test_a_cut_video_gives_its_frames_and_says_so(tmp_path, name, codec, muxing, share):
+    pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+    path = make_video(tmp_path / name, noise(40), codec=codec, muxing=muxing, pix_fmt=pix_fmt)
+    assert len(list(open_source(path))) == 40
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
+    frames, message = read_damaged(path)
+    with av.open(path) as file:
+        packets = sum(1 for packet in file.demux() if packet.size)
+    assert packets - 1 <= len(frames) < 40
+    assert "cut short" in message
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_data_after_the_end_is_not_damage(tmp_path, name):
+    path = make_video(tmp_path / name, noise(5))
+    path.write_bytes(path.read_bytes() + b"\xa3\x7f\xffa phone's own trailer")
+    assert len(list(open_source(path))) == 5
+
+
+def test_reading_goes_on_past_a_damaged_stretch(tmp_path):
+    path = make_video(tmp_path / "hole.mp4", noise(40), gop_size=5)
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2 : len(content) // 2 + 4000] = b"\xff" * 4000
+    path.write_bytes(content)
+    frames, message = read_damaged(path)
+    assert frames[-1].time_s == pytest.approx(39 / 25)
+    assert "damaged" in message
+
+
+@pytest.mark.parametrize("name", ["song.m4a", "song.mp3", "song.wav"])
+def test_sound_alone_is_named(tmp_path, name):
+    with av.open(tmp_path / name, "w") as file:
+        stream = file.add_stream(file.default_audio_codec, 48000)
+        frame = av.AudioFrame.from_ndarray(np.zeros((2, 48000), "f"), "fltp", "stereo")
+        frame.rate = 48000
+        file.mux(stream.encode(frame) + stream.encode(None))
+    with pytest.raises(SalcamError, match=f"{name} holds sound but no video"):
+        open_source(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.jpg", "a.txt"])
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "not exist"), (b"", "empty"), (b"Dear diary\n" * 99, "is not a")]
+)
+def test_what_is_no_input_is_named(tmp_path, name, content, cause):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(SalcamError, match=f"{name} .*{cause}"):
+        open_source(tmp_path / name)
+
+
+def test_no_name_or_playlist_reaches_the_network_or_another_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_video(tmp_path / "other.ts", noise(3))
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{}\n#EXT-X-ENDLIST\n"
+        lists = {
+            "remote.m3u8": playlist.format(f"http://{address}/a.ts"),
+            "local.m3u8": playlist.format("other.ts"),
+            "joined.mp4": "ffconcat version 1.0\nfile other.ts\n",
+        }
+        for name, text in lists.items():
+            (tmp_path / name).write_text(text)
+        for name in [*lists, f"http://{address}/a.mp4", f"tcp://{address}", "concat:other.ts"]:
+            with pytest.raises(SalcamError):
+                open_source(name)
+        (tmp_path / "other.ts").rename(f"tcp:{address} 100%d.ts")
+        assert len(list(open_source(f"tcp:{address} 100%d.ts"))) == 3
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_the_file_is_released_however_a_loop_ends(tmp_path):
+    path = make_video(tmp_path / "a.mp4", noise(5))
+
+    def is_open():
+        return str(path) in [file.path for file in psutil.Process().open_files()]
+
+    source = open_source(path)
+    for _ in source:
+        assert is_open()
+        break
+    assert not is_open()
+    with source:
+        frames = iter(source)
+        next(frames)
+    assert not is_open()
+    assert len(list(source)) == 5
