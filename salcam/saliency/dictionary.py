@@ -1,0 +1,69 @@
+"""Saliency from a refined background dictionary (doi:10.1038/s41598-024-61105-3).
+
+The superpixels on the picture's border are a dictionary of what background looks like; whatever
+they cannot reconstruct is the object.
+"""
+
+import numpy as np
+
+from salcam.frame import as_rgb, enlarge, shrink
+from salcam.saliency.background import background_atoms
+from salcam.saliency.maps import PLACES, SIZE, normalise, region_means, unit_lab
+from salcam.saliency.residuals import cluster, dense_error, propagate, sparse_error
+from salcam.saliency.settings import SaliencySettings
+from salcam.saliency.superpixels import superpixels
+
+SCALES = ((50, 10), (100, 10), (150, 20), (200, 20), (250, 25), (300, 25), (350, 30), (400, 30))
+"""(superpixel count, compactness) of the papers' eight scales."""
+LIKELIHOOD_BINS = 60
+_LAB_UNITS = np.array([100, 255, 255], np.float32)
+
+
+def dictionary_saliency(rgb: np.ndarray) -> np.ndarray:
+    """Saliency of a picture against its border: ``float32`` in [0, 1], at the picture's size."""
+    rgb = as_rgb(rgb)
+    return enlarge(dictionary_map(shrink(rgb, SIZE), SaliencySettings()), rgb)
+
+
+def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
+    """The same, for a picture already at the working size."""
+    if (rgb == rgb[0, 0]).all():  # only the superpixels' places would differ
+        return np.zeros((SIZE, SIZE), np.float32)
+    unit = unit_lab(rgb)
+    lab = unit * _LAB_UNITS
+    pixels = np.dstack([rgb * np.float32(1 / 255), unit, PLACES])
+    total = np.zeros((2, SIZE, SIZE), np.float32)
+    total_weight = np.zeros((SIZE, SIZE), np.float32)
+    for count, compactness in SCALES[: settings.scales]:
+        labels = superpixels(lab, count, compactness)
+        _, features = region_means(labels, pixels, int(labels.max()) + 1)
+        chosen = background_atoms(
+            labels, features[:, 3:6] * _LAB_UNITS, features[:, 6:], settings.dictionary_cut
+        )
+        errors = [normalise(f(features, features[chosen])) for f in (dense_error, sparse_error)]
+        offset = pixels - features.take(labels, axis=0)
+        weight = 1 / np.sqrt(np.einsum("yxc,yxc->yx", offset, offset) + 1e-8)
+        total += weight * propagate(np.stack(errors), features, cluster(features)).take(labels, 1)
+        total_weight += weight
+    dense, sparse = (focus(error) for error in total / total_weight)
+    return normalise(posterior(dense, sparse) + posterior(sparse, dense))
+
+
+def focus(error: np.ndarray) -> np.ndarray:
+    """Weight a map by a Gaussian on its centre of mass, with σ a quarter of the picture."""
+    place = PLACES[0, :, 0]
+    across, down = (
+        np.exp(-8 * np.square(place - mass @ place / max(mass.sum(), 1e-9)))
+        for mass in (error.sum(axis=0), error.sum(axis=1))
+    )
+    return normalise(error * down[:, None] * across)
+
+
+def posterior(prior: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """Bayes' rule, with the likelihoods of ``evidence`` above and below the mean of ``prior``."""
+    bins = np.minimum((evidence * LIKELIHOOD_BINS).astype(np.intp), LIKELIHOOD_BINS - 1)
+    counts = np.bincount((2 * bins + (prior > prior.mean())).ravel(), minlength=2 * LIKELIHOOD_BINS)
+    counts = counts.reshape(-1, 2).T
+    background, figure = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype("f4")
+    support = prior * figure.take(bins)
+    return support / (support + (1 - prior) * background.take(bins) + 1e-12)

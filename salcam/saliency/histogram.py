@@ -1,0 +1,65 @@
+"""Colour-histogram clustering saliency (Joseph and Olugbara 2021, doi:10.3390/jimaging7090187).
+
+One departure: a region's distance from the centre is the mean over its pixels, not its centroid's.
+A background that surrounds the object has its centroid in the middle, and would light up.
+"""
+
+import cv2
+import numpy as np
+
+from salcam.frame import as_rgb, enlarge, shrink
+from salcam.saliency.maps import PLACES, SIZE, distances, normalise, region_means, unit_lab
+from salcam.saliency.otsu import otsu_levels
+from salcam.saliency.reconstruction import close_by_reconstruction, open_by_reconstruction
+
+LEVELS = 8
+CENTRE_ALPHA = 0.35
+_DISK = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(0.035 * SIZE) + 1,) * 2)
+_PLACES = np.dstack([PLACES, np.linalg.norm(PLACES - 0.5, axis=2)])
+
+
+def histogram_saliency(rgb: np.ndarray) -> np.ndarray:
+    """Saliency of a picture by colour contrast: ``float32`` in [0, 1], at the picture's size."""
+    rgb = as_rgb(rgb)
+    return enlarge(histogram_map(shrink(rgb, SIZE)), rgb)
+
+
+def histogram_map(rgb: np.ndarray) -> np.ndarray:
+    """The same, for a picture already at the working size."""
+    regions = colour_regions(rgb)
+    weight, colour = region_means(regions, unit_lab(rgb), LEVELS**3)
+    _, place = region_means(regions, _PLACES, LEVELS**3)
+    used = weight > 0
+    score = np.zeros(LEVELS**3, np.uint8)
+    contrast = spatial_contrast(weight[used], colour[used], place[used, :2])
+    score[used] = np.rint(255 * normalise(contrast * np.exp(-place[used, 2] / CENTRE_ALPHA**2)))
+    return clean(score.take(regions))
+
+
+def colour_regions(rgb: np.ndarray) -> np.ndarray:
+    """Each pixel's colour bin as ``int32``, after multi-level Otsu on each channel."""
+    tables = [
+        otsu_levels(cv2.calcHist([rgb], [channel], None, [256], [0, 256]).ravel(), LEVELS)
+        for channel in range(3)
+    ]
+    red, green, blue = cv2.split(cv2.LUT(rgb, np.dstack(tables)))
+    return (red * np.uint8(LEVELS) + green).astype(np.int32) * LEVELS + blue
+
+
+def spatial_contrast(weight: np.ndarray, colour: np.ndarray, centroid: np.ndarray) -> np.ndarray:
+    """SCᵢ = Wᵢ·CCᵢ + Σⱼ Wⱼ (CCᵢ + 0.05)/(CCⱼ + 0.05) exp(−‖pᵢ − pⱼ‖), CCᵢ = Σⱼ Wⱼ ‖cᵢ − cⱼ‖."""
+    contrast = distances(colour) @ weight
+    nearness = np.exp(-distances(centroid))
+    return weight * contrast + (contrast + 0.05) * (nearness @ (weight / (contrast + 0.05)))
+
+
+def clean(score: np.ndarray) -> np.ndarray:
+    """Remove specks and holes from a ``uint8`` map, then stretch what stands above its mean."""
+    score = close_by_reconstruction(open_by_reconstruction(score, _DISK), _DISK)
+    share = cv2.calcHist([score], [0], None, [256], [0, 256]).ravel() / score.size
+    values = np.arange(256, dtype=np.float32)
+    mean = share @ values
+    top = values[np.searchsorted(share.cumsum(), 0.98)]
+    # An object under 2% of the picture lies wholly above that percentile: it gets full brightness.
+    table = np.clip((values - mean) / max(top - mean, 1), 0, 1) ** 1.5
+    return cv2.LUT(score, table.astype(np.float32))

@@ -1,0 +1,57 @@
+"""What the two methods share: their working size, colour space and sums over regions."""
+
+import cv2
+import numpy as np
+
+from salcam.jit import kernel
+
+SIZE = 128
+"""Side of the square on which the classical stages work, in pixels."""
+
+PLACES = np.dstack(np.meshgrid(*[(np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE] * 2))
+"""Each pixel's (x, y) in [0, 1]²."""
+
+
+def unit_lab(rgb: np.ndarray) -> np.ndarray:
+    """CIELAB as ``float32``, scaled to [0, 1]: L / 100, (a + 128) / 255 and (b + 128) / 255."""
+    return np.multiply(cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), 1 / 255, dtype=np.float32)
+
+
+def normalise(values: np.ndarray) -> np.ndarray:
+    """Stretch to [0, 1] as ``float32``. Values that differ only by rounding become all 0."""
+    low, high = float(values.min()), float(values.max())
+    if high - low < 1e-7:
+        return np.zeros(values.shape, np.float32)
+    return np.minimum((values - low) / (high - low), 1, dtype=np.float32)
+
+
+def region_means(labels: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+    """Each of ``count`` regions' share of the pixels, and its mean of ``values`` (H, W, C)."""
+    sums = np.zeros((count, values.shape[2] + 1))
+    _add_up(labels.ravel(), values.reshape(labels.size, -1), sums)
+    means = sums[:, 1:] / np.maximum(sums[:, :1], 1)
+    return (sums[:, 0] / labels.size).astype(np.float32), means.astype(np.float32)
+
+
+def distances(points: np.ndarray) -> np.ndarray:
+    """Euclidean distances between all rows of ``points``, as ``float32``."""
+    squares = np.zeros((len(points), len(points)), np.float32)
+    _add_squares(np.ascontiguousarray(points.T, np.float32), squares)
+    return np.sqrt(squares, out=squares)
+
+
+@kernel
+def _add_up(labels: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
+    for p in range(len(labels)):
+        sums[labels[p], 0] += 1
+        for c in range(values.shape[1]):
+            sums[labels[p], c + 1] += values[p, c]
+
+
+@kernel
+def _add_squares(axes: np.ndarray, squares: np.ndarray) -> None:
+    for c in range(len(axes)):
+        for i in range(len(squares)):
+            own = axes[c, i]
+            for j in range(len(squares)):
+                squares[i, j] += (own - axes[c, j]) * (own - axes[c, j])
