@@ -9,3 +9,6 @@ class TrackingSettings(Settings):
     keyframe_interval_s: float = Field(
         0.125, ge=0, le=10, description="Frame time between keyframes; 0 makes every frame one."
     )
+    smoothing_s: float = Field(
+        0.08, ge=0, le=2, description="Time constant with which a new mask is blended in."
+    )

@@ -1,0 +1,59 @@
+"""Optical flow between consecutive frames, and what it fails to explain."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from salcam.frame import ANALYSIS_SIZE
+
+COARSE = ANALYSIS_SIZE // 4
+"""Side of the thumbnails on which frames are compared."""
+CHANGE = 24
+"""Difference in any 8-bit channel from which a thumbnail pixel counts as changed."""
+
+IDENTITY = np.dstack(np.meshgrid(*[np.arange(ANALYSIS_SIZE, dtype=np.float32)] * 2))
+"""The motion of a scene at rest."""
+
+
+def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    """Move a map of an earlier frame to where ``origins`` says each pixel came from."""
+    return cv2.remap(values, origins, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+@dataclass(frozen=True)
+class Motion:
+    """How one frame follows from the one before."""
+
+    origins: np.ndarray
+    """(x, y) in the earlier frame of each pixel of this one, at the analysis size."""
+    changed: np.ndarray
+    """``bool`` thumbnail: True where the moved earlier frame does not look like this one."""
+    thumbnail: np.ndarray
+    """This frame, ``uint8`` RGB."""
+
+
+class MotionEstimator:
+    """DIS optical flow (Kroeger et al. 2016) from each frame back to the one before it."""
+
+    def __init__(self) -> None:
+        self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._previous: tuple[np.ndarray, np.ndarray] | None = None
+
+    def update(self, small_rgb: np.ndarray, half_rgb: np.ndarray) -> Motion:
+        """Take the next frame, at the analysis size and at half of it."""
+        grey = cv2.cvtColor(small_rgb, cv2.COLOR_RGB2GRAY)
+        thumbnail = cv2.resize(half_rgb, (COARSE, COARSE), interpolation=cv2.INTER_AREA)
+        previous, self._previous = self._previous, (grey, thumbnail)
+        if previous is None:
+            return Motion(IDENTITY, np.ones((COARSE, COARSE), bool), thumbnail)
+
+        flow = self._dis.calc(grey, previous[0], None)  # type: ignore[call-overload]
+        coarse = cv2.resize(flow, (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE)
+        expected = warp(previous[1], coarse + IDENTITY[:COARSE, :COARSE])
+        return Motion(cv2.add(flow, IDENTITY), differs(expected, thumbnail, CHANGE), thumbnail)
+
+
+def differs(one: np.ndarray, other: np.ndarray, by: int) -> np.ndarray:
+    """Where two ``uint8`` RGB pictures are more than ``by`` apart in any channel."""
+    return cv2.inRange(cv2.absdiff(one, other), (0, 0, 0), (by, by, by)) == 0

@@ -1,0 +1,49 @@
+"""When a frame should be a keyframe."""
+
+import numpy as np
+
+from salcam.tracking.flow import Motion, differs
+from salcam.tracking.settings import TrackingSettings
+
+CUT_SHARE = 0.4
+"""Share of the picture that the flow cannot explain, from which a frame starts a new shot."""
+NEWCOMER_SHARE = 0.02
+"""Share that is both unexplained and salient, from which a keyframe is taken early."""
+REST_INTERVAL_S = 1.0
+"""Time between keyframes once the picture has not changed over several of them."""
+_SETTLING_KEYFRAMES = 3
+_REST_CHANGE = 12
+
+
+def is_cut(motion: Motion) -> bool:
+    """Whether a frame has nothing to do with the one before it."""
+    return np.count_nonzero(motion.changed) > CUT_SHARE * motion.changed.size
+
+
+class Schedule:
+    """Keyframes of one shot: regular, early for a new object, and rare while nothing moves."""
+
+    def __init__(self, settings: TrackingSettings) -> None:
+        self._interval_s = settings.keyframe_interval_s
+        self._last: tuple[float, np.ndarray] | None = None
+        self._resting = 0
+
+    def is_due(self, time_s: float, motion: Motion, histogram: np.ndarray) -> bool:
+        """Whether this frame, with its histogram saliency, should be a keyframe."""
+        if self._last is None or not self._interval_s:
+            return True
+        waited = time_s - self._last[0] + 1e-3  # containers round times to a millisecond
+        if self._resting >= _SETTLING_KEYFRAMES and self._at_rest(motion):
+            return waited >= max(self._interval_s, REST_INTERVAL_S)
+        newcomer = np.mean(histogram[::2, ::2] * motion.changed) > NEWCOMER_SHARE
+        return waited >= (self._interval_s / 2 if newcomer else self._interval_s)
+
+    def mark(self, time_s: float, motion: Motion) -> None:
+        """Note that this frame was taken as a keyframe."""
+        self._resting = self._resting + 1 if self._at_rest(motion) else 0
+        self._last = time_s, motion.thumbnail
+
+    def _at_rest(self, motion: Motion) -> bool:
+        if self._last is None:
+            return False
+        return not differs(self._last[1], motion.thumbnail, _REST_CHANGE).any()
