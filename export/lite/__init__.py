@@ -1,0 +1,1 @@
+"""Training CascadePSP-lite: ``python -m export.lite``."""

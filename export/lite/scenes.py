@@ -1,0 +1,139 @@
+"""Training scenes: photos as a moving camera would frame them, and views with nothing in them.
+
+Every training photo holds a large, central object. Footage does not, so a share of the scenes are
+bare backdrops, and backdrops with a few objects placed anywhere on them.
+"""
+
+import cv2
+import numpy as np
+
+from export.lite.duts import Photo
+from salcam.frame import ANALYSIS_SIZE as SIDE
+
+EMPTY_SHARE = 0.09
+PLACED_SHARE = 0.12
+
+
+class Scenes:
+    """Draws random scenes: an RGB picture (``uint8``) and its true mask (``float32``)."""
+
+    def __init__(self, photos: list[Photo], rng: np.random.Generator) -> None:
+        self._photos, self._rng = photos, rng
+
+    def draw(self) -> tuple[np.ndarray, np.ndarray]:
+        kind = self._rng.random()
+        if kind > EMPTY_SHARE + PLACED_SHARE:
+            rgb, mask = self.framed()
+        else:
+            rgb, mask = self.backdrop(), np.zeros((SIDE, SIDE), np.float32)
+            for _ in range(self._rng.choice([1, 1, 2, 3]) if kind > EMPTY_SHARE else 0):
+                self._place_object(rgb, mask)
+        return self.through_camera(rgb, empty=kind <= EMPTY_SHARE), mask
+
+    def framed(self) -> tuple[np.ndarray, np.ndarray]:
+        """A photo, cropped or zoomed out, squeezed, turned a little and perhaps mirrored."""
+        rng = self._rng
+        rgb, mask = self._photo()
+        height, width = mask.shape
+        span = rng.uniform(1.1, 1.8) if rng.random() < 0.2 else rng.uniform(0.7, 1.05)
+        spans = span * np.exp(np.array([1, -1]) * rng.uniform(-0.15, 0.15)) * (width, height)
+        centre = (width, height) + rng.uniform(-1, 1, 2) * np.abs((width, height) - spans)
+        angle = rng.normal(0, 0.15) * (rng.random() < 0.4)
+        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        # Drawn at twice the size and then averaged down, as the pipeline does.
+        linear = turn * spans * (rng.choice([-1, 1]), 1) / (2 * SIDE)
+        matrix = np.column_stack([linear, centre / 2 - linear.sum(axis=1) * SIDE])
+        large = cv2.warpAffine(
+            np.dstack([rgb, mask]),
+            matrix,
+            (2 * SIDE, 2 * SIDE),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REFLECT,
+        )
+        both = cv2.resize(large, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        return both[..., :3].copy(), both[..., 3] / np.float32(255)
+
+    def backdrop(self) -> np.ndarray:
+        """A view without an object: a photo's background, or walls and floors that meet."""
+        rng = self._rng
+        if rng.random() < 0.45:
+            return self._background()
+        rgb = self._surface()
+        y, x = np.mgrid[:SIDE, :SIDE] / SIDE - 0.5
+        for _ in range(rng.integers(0, 5)):
+            angle = rng.integers(4) * np.pi / 2 + rng.normal(0, rng.choice([0.04, 0.3]))
+            along = x * np.cos(angle) + y * np.sin(angle) - rng.uniform(-0.1, 0.45)
+            depth = rng.uniform(0.01, 0.15) if rng.random() < 0.35 else 2  # a skirting or a post
+            rgb = np.where(((along > 0) & (along < depth))[..., None], self._surface(), rgb)
+        return cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.2))
+
+    def through_camera(self, rgb: np.ndarray, empty: bool = False) -> np.ndarray:
+        """Add a cheap camera's faults: uneven light, darkness, blur, noise and compression."""
+        rng = self._rng
+        picture = rgb.astype(np.float32)
+        if rng.random() < (0.7 if empty else 0.2):
+            picture *= self._light()
+        if rng.random() < (0.2 if empty else 0.04):
+            picture *= rng.uniform(0.02 if empty else 0.25, 0.5)
+        if rng.random() < 0.12:
+            streak = np.zeros((9, 9), np.float32)
+            reach = rng.integers(-4, 5, 2)
+            cv2.line(streak, (4 - reach).tolist(), (4 + reach).tolist(), 1)
+            picture = cv2.filter2D(picture, -1, streak / streak.sum())
+        elif rng.random() < 0.1:
+            picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 1.6))
+        if rng.random() < (0.6 if empty else 0.2):
+            picture += rng.uniform(0.5, 8) * rng.standard_normal(picture.shape, np.float32)
+        rgb = picture.clip(0, 255).astype(np.uint8)
+        if rng.random() < 0.15:
+            _, data = cv2.imencode(".jpg", rgb, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(30, 90)])
+            rgb = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
+        return rgb
+
+    def _photo(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._photos[self._rng.integers(len(self._photos))].read()
+
+    def _light(self) -> np.ndarray:
+        """A smooth gain, as from a lamp, a window or a lens's dark corners."""
+        knots = self._rng.normal(0, self._rng.uniform(0.03, 0.3), (self._rng.integers(2, 5),) * 2)
+        return np.exp(cv2.resize(knots.astype("f4"), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC))[
+            ..., None
+        ]
+
+    def _surface(self) -> np.ndarray:
+        rng = self._rng
+        if rng.random() < 0.25:
+            return self._background()
+        paint = rng.uniform(10, 245) * np.exp(rng.normal(0, rng.choice([0.04, 0.3]), 3))
+        return (paint * self._light()).clip(0, 255).astype(np.uint8)
+
+    def _background(self) -> np.ndarray:
+        """The largest of many random windows of a photo that miss its object."""
+        for _ in range(20):
+            rgb, mask = self._photo()
+            height, width = mask.shape
+            sums = cv2.integral(cv2.dilate(mask, np.ones((9, 9))))
+            left, right = np.sort(self._rng.integers(0, width + 1, (2, 400)), axis=0)
+            top, bottom = np.sort(self._rng.integers(0, height + 1, (2, 400)), axis=0)
+            inside = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+            short = np.minimum(right - left, bottom - top) * (inside == 0)
+            i = np.argmax(short * np.sqrt((right - left) * (bottom - top)))
+            if short[i] >= 90:
+                return cv2.resize(rgb[top[i] : bottom[i], left[i] : right[i]], (SIDE, SIDE))
+        return np.full((SIDE, SIDE, 3), rgb[0, 0])
+
+    def _place_object(self, rgb: np.ndarray, mask: np.ndarray) -> None:
+        rng = self._rng
+        photo, shape = self._photo()
+        x, y, width, height = cv2.boundingRect(shape)
+        if not width:
+            return
+        scale = SIDE * np.exp(rng.uniform(np.log(0.15), np.log(0.7))) / max(width, height)
+        size = max(2, round(width * scale * rng.uniform(0.55, 1))), max(2, round(height * scale))
+        cutout = np.dstack([photo, shape])[y : y + height, x : x + width]
+        cutout = cv2.resize(cutout, size, interpolation=cv2.INTER_AREA)
+        left, top = rng.uniform(0.08, 0.92, 2) * SIDE - np.divide(size, 2)
+        layer = cv2.warpAffine(cutout, np.array([[1, 0, left], [0, 1, top]]), (SIDE, SIDE))
+        alpha = layer[..., 3] / np.float32(255)
+        rgb[:] = cv2.blendLinear(layer[..., :3].copy(), rgb, alpha, 1 - alpha)
+        np.maximum(mask, alpha, out=mask)
