@@ -71,18 +71,16 @@ def _grow() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     t = _rounded(np.tanh, np.where(superior, (start - 121) / 14, (-start - 90) / 25))
     b = np.where(superior, _rounded(np.exp, -1.9 - 3.9 * t), -_rounded(np.exp, 0.5 - 1.5 * t))
     c = np.where(superior, 1.9 + 1.4 * t, 1 + 0.5 * t)
-    angle = (start + b * _rounded(np.exp, c * np.log(np.maximum(r, 1e-30), dtype=float))) * (
-        np.pi / 180
-    )
+    angle = (start + b * _rounded(np.power, r, c)) * (np.pi / 180)
     u, v = r * _rounded(np.cos, angle), r * _rounded(np.sin, angle)
     grown = np.logical_and.accumulate(np.where(superior, v, -v) >= 0, axis=1)
     x = u + _DISC_X
     return x, v + _DISC_Y * (np.maximum(x, 0) / _DISC_X) ** 2, grown
 
 
-def _rounded(function: np.ufunc, values: np.ndarray) -> np.ndarray:
+def _rounded(function: np.ufunc, *values: np.ndarray) -> np.ndarray:
     """The nearest ``float32`` to the result, which numpy's own fast versions can miss."""
-    return function(values, dtype=float).astype(np.float32)
+    return function(*values, dtype=float).astype(np.float32)
 
 
 def nearest(samples: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from salcam.prosthesis.retina import to_degrees
 from salcam.prosthesis.settings import StimulationSettings
 from salcam.result import THRESHOLD, Result
 
-_WHOLE = np.array([0.0, 0.0, 1.0, 1.0])
+WHOLE_FRAME = np.array([0.0, 0.0, 1.0, 1.0])
 _ZOOM_S = 0.4  # the time constant with which the zoom follows
 _ZOOM_MARGIN = 1.3
 _MAX_ZOOM = 6
@@ -27,7 +27,7 @@ class Framing:
             centres = _on_image_plane(centres)
             pitch = max(float(np.median(beside[:, 0] - centres[:, 0])), 1e-5)
         self.patches = Patches(centres, pitch)
-        self._zoom = _WHOLE
+        self._zoom = WHOLE_FRAME
 
     def window(self, result: Result, gaze: tuple[float, float], elapsed_s: float) -> np.ndarray:
         """``elapsed_s`` is the frame time since the last call; infinite for a fresh start."""
@@ -54,7 +54,7 @@ def _around(saliency: np.ndarray, shape: np.ndarray) -> np.ndarray:
     """The window around the object, of the proportions ``shape`` as far as the frame allows."""
     mask = saliency >= THRESHOLD
     if mask.mean() < _MIN_OBJECT:
-        return _WHOLE
+        return WHOLE_FRAME
     ends = []
     for axis in (0, 1):
         mass = np.cumsum(mask.sum(axis=axis))

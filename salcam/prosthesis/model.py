@@ -48,7 +48,7 @@ class PhospheneModel:
         self.lam = settings.lam
         self.size = int(size)
         # The default field ignores rho and lam, so that changing them does not zoom the percept.
-        margin = array.pitch + (600 if self.kind == "axon-map" else 50)
+        margin = array.pitch + (300 if self.kind == "axon-map" else 0)
         reach = to_degrees(np.abs(array.xy[array.driven_index]) + margin).max()
         self.field_deg = settings.field_deg or min(float(np.ceil(2 * reach)), MAX_FIELD_DEG)
         self._predict = (

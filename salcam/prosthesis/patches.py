@@ -19,14 +19,14 @@ class Patches:
         self.span = centres.max(axis=0) + pitch / 2 - self.corner
         """With ``corner``, the rectangle that the patches cover, in the units of ``centres``."""
         across = self.span.max() / pitch
-        scale = min(max(round(_SIDE / across), 3), _MAX_SIDE // across or _MAX_SIDE / across)
+        scale = min(max(round(_SIDE / across), 3), _MAX_SIDE / across)
         self.side = max(int(scale), 1)
         """A patch's side on the working picture, pixels."""
         self._size = np.maximum(np.rint(self.span / pitch * scale), 1).astype(int)
         self._shares = (centres - self.corner) / self.span
         # An even box filter is centred half a pixel before the pixel that it writes.
         at = self._shares * self._size - 0.5 * (self.side % 2)
-        self._at = at.astype(np.float32)[None]
+        self._x, self._y = np.array(at.T[:, None], np.float32, order="C")
 
     def brightness(self, rgb: np.ndarray, window: np.ndarray) -> np.ndarray:
         """The window of a frame as a working picture in [0, 1]."""
@@ -43,7 +43,7 @@ class Patches:
     def means(self, picture: np.ndarray) -> np.ndarray:
         """Each patch's mean of a working picture."""
         boxes = cv2.blur(picture, (self.side, self.side), borderType=cv2.BORDER_REPLICATE)
-        return cv2.remap(boxes, self._at, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
+        return cv2.remap(boxes, self._x, self._y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
 
     def in_frame(self, window: np.ndarray) -> np.ndarray:
         """Which patches have their centre inside the frame."""
@@ -51,11 +51,13 @@ class Patches:
         return (np.abs(centres - 0.5) <= 0.5).all(axis=1)
 
     def _fit(self, picture: np.ndarray, window: np.ndarray) -> np.ndarray:
-        span = window[2:] - window[:2]
-        while (halve := picture.shape[1::-1] >= 2 * self._size).any():
-            picture = _reduce(picture, 1 + int(halve[1]), 1 + int(halve[0]))
-        size = np.array(picture.shape[1::-1])
-        step = span * size / self._size
+        while True:  # halve until interpolation no longer skips pixels
+            size = np.array(picture.shape[1::-1])
+            step = (window[2:] - window[:2]) * size / self._size
+            across, down = np.where((step >= 2) & (size >= 2), 2, 1).tolist()
+            if across == down == 1:
+                break
+            picture = _reduce(picture, down, across)
         first = window[:2] * size + step / 2 - 0.5
         return cv2.warpAffine(
             picture,

@@ -9,6 +9,7 @@ from salcam.prosthesis.implants import CUSTOM, IMPLANTS, MAX_ELECTRODES, check_n
 from salcam.settings import Settings
 
 MAX_FIELD_DEG = 120
+TIME_COLUMN = "time_s"
 
 Send = Literal["plain", "edges", "saliency", "object", "object+edges"]
 
@@ -21,6 +22,17 @@ class Electrode(Settings):
     name: str = Field(min_length=1, max_length=64, description="Its column in the stimulus CSV.")
     x: float = Field(ge=-15000, le=15000, description="µm right of the array's origin.")
     y: float = Field(ge=-15000, le=15000, description="µm below the array's origin.")
+
+    @field_validator("name")
+    @classmethod
+    def _fits_one_cell(cls, name: str) -> str:
+        # Spreadsheets in many countries start a new cell at a semicolon.
+        if name == TIME_COLUMN or ";" in name or not name.isprintable():
+            raise ValueError(
+                f"{name!r} cannot head a column of the stimulus CSV. "
+                f"Choose a name other than {TIME_COLUMN}, with no semicolon, tab or line break."
+            )
+        return name
 
 
 class ImplantSettings(Settings):
@@ -35,7 +47,10 @@ class ImplantSettings(Settings):
     )
     lam: float = Field(500, ge=10, le=5000, description="Spread along an axon, µm (axon-map).")
     field_deg: float | None = Field(
-        None, ge=1, le=MAX_FIELD_DEG, description="Width of the percept, degrees; null: fits the array."
+        None,
+        ge=1,
+        le=MAX_FIELD_DEG,
+        description="Width of the percept, degrees; null: fits the array.",
     )
     x_um: float = Field(0, ge=-10000, le=10000, description="Array's shift right of the fovea, µm.")
     y_um: float = Field(

@@ -6,14 +6,17 @@ from typing import TextIO
 
 import numpy as np
 
+from salcam.prosthesis.settings import TIME_COLUMN
+
 
 class StimulusWriter:
-    """Writes a header, then one row per frame, to a text file opened with ``newline=""``."""
+    """Writes a header, then one row per frame."""
 
     def __init__(self, text_file: TextIO, electrode_names: Sequence[str]) -> None:
         self._file = text_file
-        self._row = "%.6f" + ",%.6g" * len(electrode_names) + "\r\n"
-        csv.writer(text_file).writerow(["time_s", *map(_as_text, electrode_names)])
+        self._row = "%.6f" + ",%.6g" * len(electrode_names) + "\n"
+        header = [TIME_COLUMN, *map(_as_text, electrode_names)]
+        csv.writer(text_file, lineterminator="\n").writerow(header)
 
     def write(self, time_s: float, levels: np.ndarray) -> None:
         """Add one frame: its time, and each electrode's level in [0, 1]."""
