@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import cv2
 from aiohttp import web
 from yarl import URL
 
@@ -107,6 +108,7 @@ def serve(
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     logging.getLogger("aiohttp.access").disabled = True  # its lines would hold the token
+    cv2.setNumThreads(1)  # the pictures are small, and the other cores have work of their own
     source = first_source(name)
     server = LiveServer(config, source, host=host, port=port, recordings=recordings)
     stops = [signal.SIGINT, signal.SIGTERM]  # Ctrl-C, and `docker stop`

@@ -1,5 +1,6 @@
 """What the page can be fed from."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -31,10 +32,10 @@ def first_source(name: str | None) -> Source:
     if name in (DEMO.id, BROWSER.id):
         return DEMO if name == DEMO.id else BROWSER
     path = Path(name)
-    if name.isdecimal() or not path.exists():
+    if name.isdecimal() or not (os.path.isfile(path) or os.path.isdir(path)):  # noqa: PTH112, PTH113
         if camera := find_camera(name):
             return _camera(camera, list_cameras())
-        if not path.suffix and path.name == name:
+        if name.startswith("/dev/video") or (path.name == name and not path.suffix):
             return Source(f"camera:{name}", f"Camera {name}", "camera", name)
     with open_source(path) as frames:
         next(iter(frames), None)

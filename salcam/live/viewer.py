@@ -25,6 +25,8 @@ from salcam.live.sources import Source, list_sources
 
 HEARTBEAT_S = 0.25
 """The longest that a page waits for an answer."""
+HANDOVER_S = 3.0
+"""After this long in a hidden tab, the browser's camera passes to a page that is in view."""
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -58,6 +60,7 @@ class Viewer:
         self.socket, self._audience, self._show = socket, audience, audience.show
         self.news = asyncio.Event()
         """Set when there is a new picture."""
+        self.asked_at = time.monotonic()
         self._asked = asyncio.Event()
         self._shown: Picture | None = None
         self._orders = 0
@@ -89,8 +92,9 @@ class Viewer:
         show, audience = self._show, self._audience
         self._orders += any(x is not None for x in (message.set, message.source, message.record))
         if message.next:
-            show.watched_at = time.monotonic()
-            audience.uploader = audience.uploader or self
+            show.watched_at = self.asked_at = time.monotonic()
+            if not audience.uploader or audience.uploader.asked_at < self.asked_at - HANDOVER_S:
+                audience.uploader = self
             self._asked.set()
         if message.gaze:
             show.gaze = message.gaze

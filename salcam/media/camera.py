@@ -4,9 +4,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Self
 
 import cv2
 import numpy as np
@@ -14,6 +13,7 @@ from cv2_enumerate_cameras import enumerate_cameras
 
 from salcam.errors import SalcamError
 from salcam.frame import Frame
+from salcam.media.base import Source
 
 FIRST_FRAME_S = 5.0
 """How long a camera may take to wake."""
@@ -41,15 +41,15 @@ def list_cameras() -> list[CameraInfo]:
 
 
 def find_camera(which: int | str) -> CameraInfo | None:
-    """The camera with this number, or this name, or else the first whose name contains it."""
+    """The camera with this number, device or name, or else the first whose name contains it."""
     cameras, wanted = list_cameras(), str(which).casefold()
     if wanted.isdecimal():
         return next((each for each in cameras if each.index == int(wanted)), None)
-    matches = [each for each in cameras if wanted in each.name.casefold()]
+    matches = [each for each in cameras if wanted in each.name.casefold() or wanted == each.path]
     return min(matches, key=lambda each: each.name.casefold() != wanted, default=None)
 
 
-class Camera:
+class Camera(Source):
     """A camera, by number or name. Iterating gives its newest frame each time.
 
     Raises SalcamError when the camera is missing, denied or busy, and from the loop when it is
@@ -57,6 +57,7 @@ class Camera:
     """
 
     def __init__(self, which: int | str) -> None:
+        super().__init__()
         info = find_camera(which)
         self.label = str(info or f"Camera {which}")
         self.first_frame_at = 0.0
@@ -69,9 +70,10 @@ class Camera:
         self._reader.start()
 
     def _open(self, which: int | str, info: CameraInfo | None) -> cv2.VideoCapture:
-        if info or str(which).isdecimal():  # a number may open although no list shows it
-            cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-            capture = cv2.VideoCapture(info.index if info else min(int(which), 99), _BACKEND)
+        # A number may open although no list shows it. From 100 on, OpenCV takes it for a back end.
+        if info or (str(which).isdecimal() and int(which) < 100):
+            getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # the errors below say it better
+            capture = cv2.VideoCapture(info.index if info else int(which), _BACKEND)
             if capture.isOpened():
                 return capture
             capture.release()
@@ -117,10 +119,12 @@ class Camera:
                 self._lost = True
                 self._changed.notify()
 
-    def __iter__(self) -> Iterator[Frame]:
-        with self:
+    def _frames(self) -> Generator[Frame]:
+        try:
             while newest := self._take():
                 yield Frame(cv2.cvtColor(newest[0], cv2.COLOR_BGR2RGB), newest[1])
+        finally:
+            self.close()
 
     def _take(self) -> tuple[np.ndarray, float] | None:
         with self._changed:
@@ -143,9 +147,3 @@ class Camera:
             self._closed = True
             self._changed.notify()
         self._reader.join(0.5)  # a driver can hang in read(); the thread frees it on return
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

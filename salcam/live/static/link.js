@@ -23,9 +23,14 @@ export class Link {
     return this.#socket.readyState === WebSocket.OPEN;
   }
 
+  /** Whether the server has answered on this connection. */
+  get answered() {
+    return this.open && this.#lags.length > 0;
+  }
+
   /** Whether all that was sent has left. */
   get idle() {
-    return this.open && this.#socket.bufferedAmount === 0;
+    return this.answered && this.#socket.bufferedAmount === 0;
   }
 
   /** A time of `performance.now()`, in seconds on the server's clock. */
@@ -55,11 +60,14 @@ export class Link {
     this.#socket = new WebSocket(route("stream").href.replace(/^http/, "ws"));
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => {
-      [this.#lags, this.#orders, this.#waiting] = [[], 0, false];
+      [this.#orders, this.#waiting] = [0, false];
       this.#ask();
     };
     this.#socket.onmessage = ({ data }) => this.#receive(data);
-    this.#socket.onclose = () => setTimeout(() => this.#connect(), RECONNECT_MS);
+    this.#socket.onclose = () => {
+      this.#lags = [];
+      setTimeout(() => this.#connect(), RECONNECT_MS);
+    };
   }
 
   #ask() {

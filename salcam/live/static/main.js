@@ -14,6 +14,7 @@ let shownSource = null;
 
 const schema = await (await fetch(route("schema"))).json();
 const controls = new Controls(schema, (set) => {
+  write(byId("notice"), "");
   showSettings.forget(); // so that a refused value is put back
   link.order({ set });
 });
@@ -41,7 +42,7 @@ async function onAnswer(answer, jpeg) {
 /** Why the picture is not live, as a state, a title and an explanation; null if it is. */
 function trouble() {
   if (!status) return ["waiting", "Connecting…", ""];
-  if (!link.open) return ["fault", "salcam has stopped", "Start salcam live again, and this page will carry on."];
+  if (!link.answered) return ["fault", "salcam has stopped", "Start salcam live again, and this page will carry on."];
   if (status.fault) return ["fault", "No picture", status.fault];
   if (status.preparing) return ["waiting", "Preparing…", status.preparing];
   if (link.serverTime() < staleAt) return null;
@@ -56,8 +57,8 @@ function showState() {
   write(byId("cue"), live && byId("cue-wanted").checked ? status.cue : "");
   if (!status) return live;
   showRefiner(status.refiner);
-  showRecording(link.open && status.recording !== null ? Math.floor(status.recording) : null, status.recorded);
-  feed(link.open && status.upload && status.source);
+  showRecording(link.answered && status.recording !== null ? Math.floor(status.recording) : null, status.recorded);
+  feed(link.answered && status.upload && status.source);
   return live;
 }
 
@@ -110,10 +111,13 @@ setInterval(() => {
 document.addEventListener("visibilitychange", showState);
 
 byId("source").onfocus = byId("source").onpointerdown = () => link.send({ list_sources: true });
-byId("source").onchange = byId("file").onchange = () => {
+byId("source").onchange = () => {
   showSources.forget();
-  feed.forget();
   link.order({ source: byId("source").value });
+};
+byId("file").onchange = () => {
+  feed.forget();
+  link.order({ source: "browser-file" });
 };
 
 const gazeSliders = [byId("gaze-x"), byId("gaze-y")];

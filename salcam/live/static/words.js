@@ -2,7 +2,7 @@
 
 export const CHOICES = {
   "view.name": {
-    compare: "Side by side",
+    compare: "Compare",
     highlight: "Highlight",
     overlay: "Heat map",
     phosphene: "Implant",

@@ -1,0 +1,174 @@
+"""The server's guards and its stream. Every connection goes to the test's own server."""
+
+import asyncio
+import http.client
+import json
+import struct
+import time
+from urllib.parse import urlsplit
+
+import aiohttp
+import cv2
+import numpy as np
+import pytest
+
+from salcam.config import Config
+from salcam.errors import SalcamError
+from salcam.live.feed import MAX_UPLOAD_BYTES, MAX_UPLOAD_SIDE
+from salcam.live.look import Look
+
+PRIVATE = "/", "/schema", "/stream", "/snapshot", "/settings", "/recording"
+
+
+def get(server, path, headers=None):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port)
+    connection.request("GET", path, headers=headers or {})
+    response = connection.getresponse()
+    connection.close()
+    return response
+
+
+def talk(server, conversation, **options):
+    async def run():
+        address = f"http://127.0.0.1:{server.port}/stream"
+        async with aiohttp.ClientSession() as session, session.ws_connect(address, **options) as ws:
+            return await asyncio.wait_for(conversation(ws), 90)
+
+    return asyncio.run(run())
+
+
+async def answer(ws, wanted=lambda status: True):
+    while True:
+        await ws.send_json({"next": True})
+        data = await ws.receive_bytes()
+        status = json.loads(data[4 : 4 + struct.unpack_from(">I", data)[0]])
+        if wanted(status):
+            return status
+
+
+def test_by_default_it_is_on_loopback_and_cannot_be_framed(start):
+    server = start()
+    assert server.url == f"http://127.0.0.1:{server.port}/"
+    for host in "127.0.0.1", "localhost", "[::1]":
+        response = get(server, "/", {"Host": f"{host}:{server.port}"})
+        assert response.status == 200
+    assert "frame-ancestors 'none'" in response.getheader("Content-Security-Policy")
+
+
+def test_another_name_or_site_is_refused_everywhere(start):
+    server = start()
+    hosts = "evil.example", f"localhost.evil.example:{server.port}", "127.0.0.1.evil.example", "["
+    origins = "http://evil.example", "null", f"http://127.0.0.1:{server.port + 1}"
+    for headers in [{"Host": host} for host in hosts] + [{"Origin": each} for each in origins]:
+        assert {get(server, path, headers).status for path in PRIVATE} <= {400, 403}, headers
+    for site in "cross-site", "same-site":
+        assert {get(server, path, {"Sec-Fetch-Site": site}).status for path in PRIVATE[1:]} == {403}
+    with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
+        talk(server, answer, origin="http://evil.example")
+
+
+def test_a_server_open_to_the_network_needs_its_token(start):
+    server = start("demo", host="0.0.0.0")
+    query = urlsplit(server.url).query
+    assert len(query.removeprefix("token=")) >= 22
+    for wrong in "", "?token=", f"?{query[:-1]}", "?token=%C3%A9":
+        assert {get(server, path + wrong).status for path in PRIVATE} == {403}
+    assert get(server, f"/settings?{query}", {"Host": "lab-laptop:8765"}).status == 200
+    assert get(server, f"/settings?{query}", {"Origin": "http://evil.example"}).status == 403
+
+
+def test_the_page_cannot_name_a_path(start, tmp_path):
+    server, path = start(), str(tmp_path / "private.png")
+    cv2.imwrite(path, np.zeros((8, 8), np.uint8))
+
+    async def conversation(ws):
+        before = await answer(ws)
+        for message in {"source": path}, {"set": {"refiner.model": path}}, {"record": path}, []:
+            await ws.send_json(message)
+            after = await answer(ws, lambda status: status["notice"])
+            assert (after["source"], after["recording"]) == (before["source"], None)
+
+    talk(server, conversation)
+    for name in "../serve.py", "..%2Fserve.py", path:
+        assert get(server, f"/static/{name}").status == 404
+
+
+def test_no_setting_that_the_page_may_change_takes_a_path():
+    look = Look(Config(), print)
+    for key in look.schema():
+        with pytest.raises(SalcamError):
+            look.change({key: "/tmp/private.png"})
+
+
+def test_uploads_past_the_limits_are_refused(start):
+    async def conversation(ws):
+        async def upload(jpeg, wanted):
+            while not wanted(status := await answer(ws)):
+                await ws.send_bytes(struct.pack(">d", time.monotonic()) + jpeg)
+            return status
+
+        def jpeg(width):
+            return cv2.imencode(".jpg", np.zeros((8, width), np.uint8))[1].tobytes()
+
+        for bad in jpeg(MAX_UPLOAD_SIDE + 1), b"no picture", jpeg(64)[:200]:
+            await upload(bad, lambda status: "at most 1920 pixels" in (status["fault"] or ""))
+            await upload(jpeg(64), lambda status: status["picture"] and not status["fault"])
+        with pytest.raises((ConnectionError, aiohttp.WSMessageTypeError)):
+            await ws.send_bytes(bytes(MAX_UPLOAD_BYTES + 1))
+            await answer(ws)
+
+    server = start("browser")
+    talk(server, conversation)
+    assert get(server, "/").status == 200
+
+
+def test_a_slow_page_is_sent_nothing_unasked_and_then_the_newest_picture(start):
+    async def conversation(ws):
+        first = await answer(ws, lambda status: status["picture"])
+        with pytest.raises(TimeoutError):
+            await ws.receive(timeout=1.5)
+        second = await answer(ws, lambda status: status["picture"])
+        assert second["picture"]["takenAt"] > first["picture"]["takenAt"] + 0.5
+
+    talk(start(), conversation)
+
+
+def test_the_frame_loop_goes_on_while_a_model_is_built(start, monkeypatch):
+    from salcam.live import look
+
+    async def conversation(ws):
+        await answer(ws, lambda status: status["picture"])
+        build, seen = look._build, []
+
+        def slow(config):
+            while len(seen) < 5:
+                time.sleep(0.01)
+            return build(config)
+
+        monkeypatch.setattr(look, "_build", slow)
+        await ws.send_json({"set": {"view.name": "mask"}})
+        while len(seen) < 5:
+            seen.append(await answer(ws, lambda status: status["picture"] and status["building"]))
+        await answer(ws, lambda status: status["picture"] and status["picture"]["view"] == "mask")
+
+    talk(start(), conversation)
+
+
+def test_a_model_that_cannot_be_built_is_refused_and_the_settings_return(start):
+    async def conversation(ws):
+        await answer(ws, lambda status: status["picture"])
+        await ws.send_json({"set": {"implant.name": "128x128", "implant.pitch_um": 3000}})
+        assert "limit" in (await answer(ws, lambda status: status["notice"]))["notice"]
+        await answer(ws, lambda status: status["settings"]["implant.name"] == "argus2")
+        await answer(ws, lambda status: status["picture"])
+
+    talk(start(), conversation)
+
+
+def test_stopping_frees_the_camera_and_nothing_was_saved(start, webcam, until):
+    server = start()
+    talk(server, lambda ws: answer(ws, lambda status: status["picture"]))
+    assert webcam.held
+    server.end()
+    until(lambda: not webcam.held)
+    assert not list(server.folder.iterdir())
