@@ -9,6 +9,7 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 import numpy as np
+from numba.core import event
 from tqdm import tqdm
 
 from salcam.config import Config
@@ -32,6 +33,21 @@ class _Drawn(NamedTuple):
     time_s: float
     picture: np.ndarray
     levels: np.ndarray | None
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once, if numba has to compile rather than load from its cache."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say, self._said = say, False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._said:
+            self._said = True
+            self._say("First run: compiling for this machine, which takes some seconds.")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
 
 
 def replay(
@@ -59,8 +75,9 @@ def replay(
         write = stack.enter_context(open_sink(output, source, config.output, overwrite))
         if stimulus:
             add_row = stack.enter_context(_table(draft, stimulus, Renderer(config).electrode_names))
+        stack.enter_context(event.install_listener("numba:compile", _CompileNotice(say)))
         pipeline = stack.enter_context(Pipeline(config))
-        say(f"Refiner: {pipeline.refiner_name}, on {pipeline.refiner_device}.")
+        say(f"Refiner: {pipeline.refiner_name}. Device: {pipeline.refiner_device}.")
         frames = stack.enter_context(closing(_draw(source, pipeline, config, bool(stimulus))))
         bar = stack.enter_context(tqdm(total=source.count, unit="frame", leave=False, disable=None))
         try:
@@ -106,7 +123,7 @@ def _draw(source: Source, pipeline: Pipeline, config: Config, levels: bool) -> G
             closing(ahead(chain([first], frames), 1 if first.still else depth))
         )
         if first.still:  # photos are unrelated, so each core takes its own
-            count = min(_cores(), source.count or 1, _MOST_PIPELINES)
+            count = min(_cores(), source.count or 1, depth + 1, _MOST_PIPELINES)
             idle: SimpleQueue[Pipeline] = SimpleQueue()
             idle.put(pipeline)
             for _ in range(count - 1):

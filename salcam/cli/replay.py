@@ -1,8 +1,10 @@
 """``salcam replay``."""
 
+import atexit
+import gc
+import os
 import signal
 import warnings
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,8 +47,18 @@ def command(
     if view is not None:
         config = config.updated({"view.name": view})
 
+    # Replay runs threads of its own; the libraries' pools would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # collecting among the libraries' objects is a fifth of the time for one photo
+    import cv2
+    from tqdm import tqdm
+
     from salcam.replay import replay
 
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+    cv2.setNumThreads(1)
     warnings.filterwarnings("ignore", module="PIL")  # about metadata, which is dropped anyway
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     try:
@@ -56,7 +68,7 @@ def command(
             config,
             stimulus=Path(stimulus) if stimulus else None,
             overwrite=overwrite,
-            say=partial(click.echo, err=True),
+            say=lambda line: tqdm.write(click.format_filename(line)),
         )
     finally:
         signal.signal(signal.SIGTERM, usual)

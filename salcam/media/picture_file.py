@@ -36,6 +36,8 @@ def opened(path: Path) -> Iterator[Image.Image]:
         raise NotAPicture(f"{path} is not a picture that salcam can read, or is damaged.") from None
     except Image.DecompressionBombError:
         raise PICTURE_LIMIT.refusal(path) from None
+    except MemoryError:
+        raise SalcamError(f"Not enough memory to read {path}. Scale it down first.") from None
     except Exception as error:  # Pillow's decoders raise a dozen kinds on a damaged file
         cause = " ".join(str(error).split()) or type(error).__name__
         raise SalcamError(f"{path} is damaged ({cause}). Copy or save it again.") from error

@@ -60,7 +60,7 @@ class Pictures(Source):
                 yield Frame(rgb, float(index), still=True)
         done = len(self.files) - len(faults)
         if faults and done:
-            raise PartlyRead("\n".join([*faults, f"Read {done} of {len(self.files)} pictures."]))
+            raise PartlyRead("\n".join(faults) + f"\nRead {done} of {len(self.files)} pictures.")
         if faults:
             raise SalcamError("\n".join(faults))
 

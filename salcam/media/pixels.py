@@ -7,7 +7,9 @@ import numpy as np
 from salcam.frame import as_rgb
 
 # BT.601 at limited range: its luma is OpenCV's grey, and readers that ignore tags assume it.
-_RGB_TO_CHROMA = np.array([[-37.797, -74.203, 112, 32640], [112, -93.786, -18.214, 32640]]) / 255
+_RGB_TO_YUV = np.array(
+    [[0.2568, 0.5041, 0.0979, 16], [-0.1482, -0.2910, 0.4392, 128], [0.4392, -0.3678, -0.0714, 128]]
+)
 COLOUR_TAGS = {"colorspace": 6, "color_range": 1, "color_primaries": 1, "color_trc": 1}
 
 
@@ -26,7 +28,7 @@ def fit(picture: np.ndarray, width: int, height: int) -> np.ndarray:
 
 
 def to_yuv(picture: np.ndarray) -> av.VideoFrame:
-    """4:2:0, padded to an even size. FFmpeg's own conversion takes three times as long."""
+    """4:2:0, padded to an even size. FFmpeg's own conversion takes twice as long."""
     height, width = picture.shape[:2]
     if height % 2 or width % 2:
         picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
@@ -36,9 +38,10 @@ def to_yuv(picture: np.ndarray) -> av.VideoFrame:
         planes[height:] = 128
     else:
         half = cv2.resize(picture, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-        chroma = cv2.transform(half, _RGB_TO_CHROMA)
-        cv2.split(chroma, list(planes[height:].reshape(2, height // 2, width // 2)))
-        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+        cv2.transform(half, _RGB_TO_YUV, half)  # all three rows: OpenCV is slow with two
+        for channel, plane in enumerate(planes[height:].reshape(2, height // 2, width // 2), 1):
+            cv2.extractChannel(half, channel, plane)
+        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY, planes[:height])
     cv2.convertScaleAbs(picture, planes[:height], 219 / 255, 16)
     return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
 

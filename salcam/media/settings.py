@@ -12,6 +12,6 @@ class OutputSettings(Settings):
         23, ge=1, le=51, description="Video compression, 1 to 51: lower is finer and larger."
     )
     preset: Literal["ultrafast", "superfast", "veryfast", "fast", "medium", "slow"] = Field(
-        "veryfast", description="H.264 effort, ultrafast to slow: slower makes smaller files."
+        "superfast", description="H.264 effort, ultrafast to slow: slower makes smaller files."
     )
     sound: bool = Field(True, description="Keep the input's sound in a replayed video.")

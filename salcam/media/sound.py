@@ -9,7 +9,7 @@ import av
 import av.filter
 from av.container import OutputContainer
 
-from salcam.media.container import Timeline, open_container
+from salcam.media.container import LONG_GAP_S, Timeline, open_container
 from salcam.media.video import Video
 
 _RATE = 48_000
@@ -68,10 +68,14 @@ class _Track:
         self.timeline = Timeline(leader)
         self._earliest_s = -_LEAD_IN_S[output.format.name]
         self._source = source
-        self._copied = source.codec.canonical_name in codecs
+        # Sound with no header of its own, as in a broadcast, may change its form at any packet.
+        self._copied = source.codec.canonical_name in codecs and bool(
+            source.codec_context.extradata
+        )
         self._graph: av.filter.Graph | None = None
         self._form: tuple[str, str, int] | None = None
         self._samples = 0
+        self._last_pts = -(2**62)
         if self._copied:
             self._stream = output.add_stream_from_template(source)
         else:
@@ -89,7 +93,7 @@ class _Track:
             return [coded for frame in frames for coded in self._encode(frame)]
         tick = packet.time_base
         time_s = self.timeline.place(_stamp_s(packet), float((packet.duration or 0) * tick))
-        packet.pts = packet.dts = round(time_s / tick)
+        packet.pts = packet.dts = self._last_pts = max(round(time_s / tick), self._last_pts + 1)
         packet.stream = self._stream
         return [packet] if time_s >= self._earliest_s and not packet.is_corrupt else []
 
@@ -98,8 +102,11 @@ class _Track:
         frame.pts, frame.time_base = round(time_s * frame.rate), Fraction(1, frame.rate)
         packets = []
         form = frame.format.name, frame.layout.name, frame.rate
-        if self._graph is None or form != self._form:
+        leaps = time_s > self._samples / _RATE + LONG_GAP_S  # too far to fill with silence
+        if self._graph is None or form != self._form or leaps:
             packets = self._filter(None)
+            if leaps:
+                self._samples = round(time_s * _RATE)
             self._form, self._graph = form, av.filter.Graph()
             start = round(self._samples * frame.rate / _RATE)
             self._graph.link_nodes(

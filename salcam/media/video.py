@@ -18,6 +18,8 @@ from salcam.media.files import VIDEO_LIMIT
 from salcam.media.hdr import HLG, PQ, tone_map
 from salcam.media.truncation import is_cut_short
 
+_BROADCASTS = "mpegts", "mpeg"
+
 
 class Video(Source):
     def __init__(self, path: Path) -> None:
@@ -40,7 +42,11 @@ class Video(Source):
         stream = max(streams, key=lambda stream: Disposition.default in stream.disposition)
         if stream.codec_context is None:
             raise SalcamError(f"{self.path} uses a codec that salcam lacks. Convert it to H.264.")
-        VIDEO_LIMIT.check(self.path, stream.width, stream.height)
+        size = stream.width, stream.height
+        if 0 in size:  # a decoder that refuses a size also erases it, so ask without one
+            with open_container(self.path, codec_whitelist="none") as headers:
+                size = max((s.width, s.height) for s in headers.streams.video if s.codec_context)
+        VIDEO_LIMIT.check(self.path, *size)
         return stream
 
     def _frames(self) -> Generator[Frame]:
@@ -48,7 +54,7 @@ class Video(Source):
             stream = self._stream(container)
             stream.thread_type = "AUTO"
             stream.codec_context.options = dict(DECODER_OPTIONS)
-            self.timeline = timeline = Timeline()
+            self.timeline = timeline = Timeline(broadcast=container.format.name in _BROADCASTS)
             faults: set[str] = set()
             display, count, tick = _Display(self.path, stream), 0, stream.time_base or 0
             for picture in self._decode(container, stream, faults):
@@ -73,7 +79,7 @@ class Video(Source):
         """Yield every frame that can be had, and add to ``faults`` why others could not."""
         cut_short = is_cut_short(self.path, container.format.name)
         # A broadcast may start between keyframes, and marks a whole packet as corrupt at a join.
-        joined_late = broadcast = container.format.name == "mpegts"
+        joined_late = broadcast = container.format.name in _BROADCASTS
         ends_badly = False
         try:
             for packet in container.demux(stream):
@@ -117,9 +123,15 @@ class _Display:
         width = max(1, round(picture.width * (aspect or 1)))
         VIDEO_LIMIT.check(self._path, width, picture.height)
         has_alpha = any(component.is_alpha for component in picture.format.components)
-        rgb: np.ndarray = self._reformatter.reformat(
-            picture, width, format="rgba" if has_alpha else "rgb24", threads=1
-        ).to_ndarray()
+        try:
+            rgb: np.ndarray = self._reformatter.reformat(
+                picture, width, format="rgba" if has_alpha else "rgb24", threads=1
+            ).to_ndarray()
+        except av.FFmpegError as error:
+            raise SalcamError(
+                f"{self._path} stores colour in a way that salcam cannot convert "
+                f"(matrix {picture.colorspace}). Export it again as BT.709."
+            ) from error
         if has_alpha:  # laid on white, as pictures are
             rgb = 255 - cv2.multiply(255 - rgb[..., :3], rgb[..., [3, 3, 3]], scale=1 / 255)
         if picture.color_trc in (PQ, HLG):

@@ -30,12 +30,12 @@ class _Format:
     """The encoder for sound, then the codecs that are copied as they are."""
 
 
-_MP4 = _Format("mp4", "libx264", 120_000, ("aac", "mp3"))  # these ticks suit all usual rates
+_MP4 = _Format("mp4", "libx264", 120_000, ("aac",))  # these ticks suit all usual rates
 FORMATS = {
     ".mp4": _MP4,
     ".m4v": _MP4,
     ".mov": _Format("mov", "libx264", 120_000, ("aac",)),
-    ".mkv": _Format("matroska", "libx264", 1000, ("aac", "mp3", "opus", "vorbis", "flac")),
+    ".mkv": _Format("matroska", "libx264", 1000, ("aac", "opus", "vorbis", "flac")),
     ".webm": _Format("webm", "libvpx-vp9", 1000, ("libopus", "opus", "vorbis")),
     ".gif": _Format("gif", "gif", 100, ()),
 }
@@ -135,7 +135,7 @@ class VideoWriter:
         )
         stream = self._container.add_stream(
             kind.codec,
-            Fraction(self._source.rate).limit_denominator(1001),
+            Fraction(min(max(self._source.rate, 1), 1000)).limit_denominator(1001),
             time_base=Fraction(1, kind.ticks_per_s),
         )
         assert isinstance(stream, av.VideoStream)
@@ -149,6 +149,8 @@ class VideoWriter:
         if kind.codec == "libx264":
             # Without B-frames, packets come in frame order and uneven durations are stored exactly.
             stream.options = {"crf": str(settings.crf), "preset": settings.preset, "bf": "0"}
+            if settings.preset == "superfast":  # looking ahead halves a fixed camera's bytes
+                stream.options |= {"x264-params": "mbtree=1:rc-lookahead=6:weightp=0"}
         elif kind.codec == "libvpx-vp9":  # whose scale of quality runs about 8 higher
             stream.options = {"crf": str(settings.crf + 8), "deadline": "realtime", "cpu-used": "7"}
         if isinstance(self._source, Video) and settings.sound and kind.sound:

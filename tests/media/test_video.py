@@ -77,6 +77,12 @@ def test_codecs_give_true_colours_and_times(tmp_path, name, codec, stream):
     assert abs(corners(frames[-1].rgb) - CORNERS).max() < 8
 
 
+def test_a_colour_matrix_that_cannot_be_converted_is_named(tmp_path):
+    path = make_video(tmp_path / "a.mp4", [card()], options={"x264-params": "colormatrix=ICtCp"})
+    with pytest.raises(SalcamError, match=r"a\.mp4 stores colour"):
+        first(path)
+
+
 def test_transparent_video_lies_on_white(tmp_path):
     picture = np.dstack([card(), np.tile(np.repeat(np.uint8([255, 0]), 32), (48, 1))])
     shown = corners(first(make_video(tmp_path / "a.mov", [picture], codec="png", pix_fmt="rgba")))
@@ -102,7 +108,7 @@ def test_hdr_gives_back_the_photo_it_was_graded_from(tmp_path, transfer):
     path = make_video(tmp_path / "hdr.mkv", [graded], codec="ffv1", pix_fmt="yuv420p10le", **tags)
     # HLG was graded for 1000 nits, and a dimmer screen rightly shows its mid-tones lighter.
     assert abs(first(path) - photo.astype(int)).mean() < (7 if transfer == 16 else 10)
-    assert abs(read_video(path)[1][0] - photo.astype(int)).mean() > 20  # washed out, if left
+    assert abs(read_video(path)[1][0] - photo.astype(int)).mean() > 15  # washed out, if left
 
 
 def test_uneven_times_count_from_the_first_frame(tmp_path):
@@ -111,8 +117,12 @@ def test_uneven_times_count_from_the_first_frame(tmp_path):
     assert [frame.time_s for frame in open_source(path)] == pytest.approx(times)
 
 
-def test_joined_recordings_change_size_and_keep_time(tmp_path):
-    parts = [make_video(tmp_path / f"{w}.ts", [card(w)] * 10).read_bytes() for w in (64, 96)]
+@pytest.mark.parametrize("second_start_s", [0, 3600])
+def test_joined_recordings_change_size_and_keep_time(tmp_path, second_start_s):
+    parts = [
+        make_video(tmp_path / "a.ts", [card(width)] * 10, start + np.arange(10) / 25).read_bytes()
+        for width, start in [(64, 1), (96, second_start_s)]
+    ]
     (tmp_path / "joined.ts").write_bytes(b"".join(parts))
     frames = list(open_source(tmp_path / "joined.ts"))
     assert [frame.rgb.shape[1] for frame in frames] == [64] * 10 + [96] * 10

@@ -1,3 +1,6 @@
+import base64
+import shutil
+
 import av
 import numpy as np
 import pytest
@@ -102,6 +105,54 @@ def test_sound_stays_in_step_across_joined_recordings(tmp_path, codec):
     (tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
     output = copy(tmp_path / "joined.ts", tmp_path / "out.mp4")
     assert beep_times(output) == pytest.approx([0.5, 1.5], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("name", "video", "sound"),
+    [("a.mp4", "libx264", "aac"), ("a.webm", "libvpx", "libopus"), ("a.ts", "libx264", "aac")],
+)
+def test_damage_anywhere_is_survived_or_blamed_on_the_input(tmp_path, name, video, sound):
+    path = make_video(tmp_path / name, [card()] * 10, codec=video, sound=(sound, 48000, 0, 0.4, 0))
+    whole, random = np.fromfile(path, np.uint8), np.random.default_rng(0)
+    for attempt in range(15):
+        damaged = whole.copy()
+        damaged[random.integers(len(whole), size=20)] = random.integers(256, size=20)
+        damaged.tofile(path)
+        try:
+            assert read_video(copy(path, tmp_path / f"{attempt}.mp4"))[0]
+        except SalcamError as error:
+            assert str(error).startswith(str(path))
+
+
+def test_a_browser_plays_it_in_true_colours(tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on the PATH")
+    from benchmarks.browser import launch
+
+    sound = "libopus", 48000, 0, 0.4, 0
+    path = make_video(tmp_path / "a.mkv", [card(1280, 720)] * 10, sound=sound, colorspace=1)
+    content = base64.b64encode(copy(path, tmp_path / "b.mp4").read_bytes()).decode()
+    script = """async source => {
+        const video = Object.assign(document.createElement("video"), {src: source, muted: true});
+        await video.play();
+        await new Promise(resolve => video.onended = resolve);
+        const context = new OffscreenCanvas(4, 4).getContext("2d");
+        context.imageSmoothingEnabled = false;
+        context.drawImage(video, 0, 0, 4, 4);
+        return [video.duration, [...context.getImageData(0, 0, 4, 4).data]];
+    }"""
+    with playwright.sync_playwright() as driver:
+        page = launch(driver).new_page()
+        duration_s, pixels = page.evaluate(script, f"data:video/mp4;base64,{content}")
+    assert duration_s == pytest.approx(0.4, abs=0.03)
+    assert abs(corners(np.reshape(pixels, (4, 4, 4))[..., :3]) - CORNERS).max() < 8
+
+
+def test_sound_that_starts_late_in_a_long_pause_stays_in_step(tmp_path):
+    sound = "flac", 48000, 900, 901, 900.5
+    path = make_video(tmp_path / "a.mkv", [card()] * 3, [0, 900, 901], sound=sound)
+    assert beep_times(copy(path, tmp_path / "b.mp4")) == pytest.approx([900.5], abs=0.01)
 
 
 def test_sound_can_be_left_out(tmp_path):
