@@ -60,7 +60,8 @@ def _picture(path: Path, source: Source, overwrite: bool) -> Iterator[Write]:
                 f"{path} can hold one picture, and the input has more. "
                 "Write to a video such as out.mp4, or to a folder."
             )
-        draft.write_bytes(encode_picture(picture, path.suffix))
+        with writing(path):
+            draft.write_bytes(encode_picture(picture, path.suffix))
 
     with safe_output(path, overwrite, source.files) as draft:
         yield write
