@@ -56,17 +56,19 @@ def load(weights: Path) -> RefinementModule:
     return module
 
 
-def seeded(seed: int = 0) -> RefinementModule:
+def seeded() -> RefinementModule:
     """The network with random weights: as much work as the official one, for tests and timing."""
-    torch.manual_seed(seed)
+    torch.manual_seed(1)  # a seed whose masks hold both object and background
     module = RefinementModule()
-    # Untrained normalisation lets the signal overflow or die, and every map would be flat.
+    # With torch's own starting weights the signal overflows, and every map is all 0 or all 1.
     for layer in module.modules():
-        if isinstance(layer, nn.BatchNorm2d):
-            layer.momentum = None
-            layer.weight.data.fill_(0.2)
-    with torch.no_grad():
-        module.train()(torch.randn(1, 3, 48, 48), torch.randn(1, 1, 48, 48).sign())
+        if isinstance(layer, nn.Conv2d):
+            nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
+        elif isinstance(layer, nn.BatchNorm2d):
+            nn.init.uniform_(layer.weight, 0.8, 1.2)
+            nn.init.normal_(layer.bias, std=0.1)
+    for parameter in module.final_21.parameters():
+        parameter.data *= 8  # spreads the maps over [0, 1]
     return module.eval()
 
 

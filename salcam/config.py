@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationError
 
@@ -51,7 +51,7 @@ class Config(Settings):
             if name not in fields:
                 raise SalcamError(unknown_key(name, list(fields)))
             section, key = name.split(".")
-            values.setdefault(section, {})[key] = value
+            values.setdefault(section, {})[key] = _respelt(value, fields[name].annotation)
         try:
             return self.model_validate(values)
         except ValidationError as error:
@@ -68,3 +68,13 @@ class Config(Settings):
     def to_yaml(self) -> str:
         """Every setting with its comment, as ``load`` reads it."""
         return config_file.dump(self)
+
+
+def _respelt(value: Any, annotation: Any) -> Any:
+    """Take a choice in any case, and ``none`` for null where a setting may be null."""
+    if not isinstance(value, str):
+        return value
+    word, options = value.lower(), get_args(annotation)
+    if type(None) in options and word in ("none", "null"):
+        return None
+    return word if any(word in (option, *get_args(option)) for option in options) else value

@@ -33,13 +33,19 @@ def bad_value(error: ValidationError, fields: Mapping[str, FieldInfo]) -> str:
     name = ".".join(map(str, fault["loc"]))
     if fault["type"] == "value_error":
         advice = str(fault["ctx"]["error"])
+    elif fault["type"] in ("missing", "extra_forbidden", "list_type", "model_type"):
+        advice = f"Follow its comment: {fields['.'.join(name.split('.')[:2])].description}"
     elif name in fields and (allowed := _allowed(fields[name])):
         advice = f"It must be {allowed}."
     else:
         advice = fault["msg"].replace("Input should", "It must") + "."
-    if name in fields and fault["input"] is None:
+    if fault["input"] is None or fault["type"] == "missing":
         return f"{name} has no value. {advice}"
-    if len(fault["loc"]) == 1 or fault["type"] == "missing":
+    if fault["type"] == "extra_forbidden":
+        return f"Unknown key {name}. {advice}"
+    if len(fault["loc"]) == 1 or (
+        fault["type"] == "value_error" and repr(fault["input"]) in advice
+    ):
         return f"{name}: {advice}"
     return f"{name} cannot be {reprlib.repr(fault['input'])}. {advice}"
 
@@ -48,7 +54,7 @@ def _allowed(field: FieldInfo) -> str | None:
     """The range of a number or a switch, in words."""
     kinds = [words for kind, words in _KINDS.items() if field.annotation in (kind, kind | None)]
     bounds = [
-        f"{words} {getattr(limit, bound):g}"
+        f"{words} {getattr(limit, bound):.10g}"
         for bound, words in _BOUNDS.items()
         for limit in field.metadata
         if hasattr(limit, bound)

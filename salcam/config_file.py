@@ -15,7 +15,7 @@ _HEADER = (
     "# salcam's settings. Pass this file with --config; whatever it leaves out is the default."
 )
 # YAML would take an unquoted colour for a comment, and leave its key empty.
-_BARE_COLOUR = re.compile(r"(colou?r: +)(#[0-9a-fA-F]+)\b")
+_BARE_COLOUR = re.compile(r"^( *[\w.]*colou?r: +)(#[0-9a-fA-F]+)\b", re.MULTILINE)
 
 
 class _Loader(yaml.BaseLoader):
@@ -60,7 +60,7 @@ def read(path: Path, sections: Container[str]) -> dict[str, Any]:
         raise SalcamError("Expected sections of `key: value` lines, as `salcam config` prints.")
     settings = {}
     for name, content in document.items():
-        if name in sections and content is None:
+        if name in sections and not content:
             continue
         nested = content.items() if isinstance(content, dict) else None
         for key, value in [(f"{name}.{k}", v) for k, v in nested] if nested else [(name, content)]:

@@ -43,5 +43,5 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(config=config.updated(changes), **rest)
 
     for option in reversed(_OPTIONS):
-        with_config = option(with_config)  # type: ignore[assignment]
+        with_config = option(with_config)
     return with_config

@@ -30,23 +30,40 @@ class Refiner(Protocol):
 
 def load_refiner(settings: RefinerSettings) -> Refiner | None:
     """Load ``settings.model``; a file's inputs tell which kind of network it holds."""
-    if settings.model == "none":
+    if settings.model.lower() == "none":
         return None
-    from salcam.refine.runtime import Network  # ONNX Runtime is slow to import
-
-    path = LITE_PATH if settings.model == "lite" else Path(settings.model).expanduser()
-    network = Network(path, settings)
-    side = ANALYSIS_SIZE
-    if network.inputs == {"picture": (side, side, 3), "hints": (3, side, side)}:
-        from salcam.refine.lite import LiteRefiner
-
-        return LiteRefiner(network, "lite" if path == LITE_PATH else path.name)
+    # ONNX Runtime is slow to import, so only a real refiner pays for it.
+    from salcam.refine.lite import LiteRefiner
     from salcam.refine.official import OfficialRefiner
+    from salcam.refine.runtime import Network
 
+    if settings.model.lower() == "lite":
+        return LiteRefiner(Network(LITE_PATH, settings))
+    path, side = Path(settings.model).expanduser(), ANALYSIS_SIZE
+    network = Network(path, settings)
+    if network.inputs == {"picture": (side, side, 3), "hints": (3, side, side)}:
+        return _tried(LiteRefiner(network, path.name), path)
     if OfficialRefiner.fits(network):
+        _tried(OfficialRefiner(network, video_side=16), path)
         return OfficialRefiner(network)
     found = ", ".join(f"{name} {list(shape)}" for name, shape in network.inputs.items())
-    raise SalcamError(
-        f"The refiner {path} is not a CascadePSP: its inputs are {found or 'none'}.\n"
+    raise _wrong_network(path, f"its inputs are {found or 'none'}")
+
+
+def _tried(refiner: Refiner, path: Path) -> Refiner:
+    """Run a user's file once, so that it fails now and not at some keyframe."""
+    rgb = np.zeros((ANALYSIS_SIZE, ANALYSIS_SIZE, 3), np.uint8)
+    blank = np.zeros(rgb.shape[:2], np.float32)
+    answer = refiner.refine(Frame(rgb), rgb, blank, blank, None)
+    if answer.ndim != 2 or answer.dtype != np.float32 or not answer.size:
+        raise _wrong_network(path, f"its output is {answer.dtype} {list(answer.shape)}")
+    if np.isnan(answer).any():
+        raise _wrong_network(path, "its output is NaN")
+    return refiner
+
+
+def _wrong_network(path: Path, fault: str) -> SalcamError:
+    return SalcamError(
+        f"The refiner {path} is not a CascadePSP: {fault}.\n"
         "Use a file made by `python -m export.official`, or --refiner lite."
     )

@@ -75,11 +75,13 @@ class OfficialRefiner:
     ) -> np.ndarray:
         """Return the maps of strides 1 and 4, both at the picture's size. Masks are in ±1."""
         height, width = mask.shape
+        # The authors' code pads both sides when either needs it, and padding changes the answer.
+        uneven = height % _STRIDE or width % _STRIDE
+        more = [(0, _STRIDE - size % _STRIDE if uneven else 0) for size in mask.shape]
 
         def padded(planes: np.ndarray, value: int) -> np.ndarray:
             planes = planes.astype(np.float32).reshape(1, -1, height, width)
-            more = (0, 0), (0, 0), (0, -height % _STRIDE), (0, -width % _STRIDE)
-            return np.pad(planes, more, constant_values=value)
+            return np.pad(planes, [(0, 0), (0, 0), *more], constant_values=value)
 
         hint = padded(mask, -1)
         maps = self._network.run(

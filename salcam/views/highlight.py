@@ -80,9 +80,8 @@ def _distance(saliency: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
         cells = cv2.distanceTransform(background[near], cv2.DIST_L2, cv2.DIST_MASK_5)
         steps = cv2.convertScaleAbs(cells, alpha=_STEPS)
         # A wide blur hides the grid's stairs, but alone it would swallow a thin limb.
-        smooth = cv2.subtract(
-            cv2.GaussianBlur(steps, (9, 9), 2, borderType=cv2.BORDER_REPLICATE), _STEPS // 2
-        )
+        smooth = cv2.GaussianBlur(steps, (9, 9), 2, borderType=cv2.BORDER_REPLICATE)
+        smooth = smooth.clip(_STEPS // 2, 255) - _STEPS // 2  # half a cell: centre to edge
         sharp = cv2.convertScaleAbs(cv2.GaussianBlur(steps, (3, 3), 0), alpha=2)
         distance[near] = cv2.min(smooth, sharp)
     return distance
@@ -106,7 +105,9 @@ def _look_by_distance(settings: ViewSettings, strength: float, pixel: float) -> 
     table = np.tile(itself, (256, 1))
     bands = [(0, 0.1 * itself + 0.9 * background), (keyline, outline)] if bold else []
     for start, look in [*bands, (keyline + bold, faded)]:
-        table += np.clip((cells - start) / min(1.5 * pixel, 2 * _EDGE) + 0.5, 0, 1) * (look - table)
+        # At the object's own edge, the smoothed distance rises half as fast.
+        blend = min(1.5 * pixel, 2 * _EDGE) / (1 if start else 2)
+        table += np.clip((cells - start) / blend + 0.5, 0, 1) * (look - table)
     table[0], table[-_STEPS:] = itself, faded
     return np.round(table * 256).astype(np.uint16)
 
