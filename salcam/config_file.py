@@ -50,7 +50,7 @@ def read(path: Path, sections: Container[str]) -> dict[str, Any]:
             f"{error.strerror}. `salcam config` prints a file to start from."
         ) from None
     if len(data) > MAX_BYTES:
-        raise SalcamError(f"A settings file may be {MAX_BYTES / 1e6:g} MB at most. Is this one?")
+        raise SalcamError(f"A settings file may be {MAX_BYTES / 1e6:g} MB at most. Check its name.")
     try:
         text = yaml.reader.Reader(data).prefix(len(data)).rstrip("\0")
     except yaml.YAMLError:
@@ -62,11 +62,13 @@ def read(path: Path, sections: Container[str]) -> dict[str, Any]:
     for name, content in document.items():
         if name in sections and not content:
             continue
-        nested = content.items() if isinstance(content, dict) else None
-        for key, value in [(f"{name}.{k}", v) for k, v in nested] if nested else [(name, content)]:
+        entries = {str(name): content}
+        if isinstance(content, dict) and content:
+            entries = {f"{name}.{key}": value for key, value in content.items()}
+        for key, value in entries.items():
             if key in settings:
                 raise SalcamError(f"{key} is set twice. Keep one.")
-            settings[str(key)] = value
+            settings[key] = value
     return settings
 
 

@@ -61,8 +61,9 @@ def command(
         }
         scores = score(items, pipelines)
         frames = sum(len(item.masks) for item in items)
-        videos = f"frames of {len(items)} videos" if items[0].is_video else "photos"
-        click.echo(f"{click.format_filename(folder)}: {frames} {videos}\n{report.table(scores)}")
+        kind = "video" if items[0].is_video else "photo"
+        count = f"{len(items)} {kind}{'s' if items[1:] else ''}"
+        click.echo(f"{click.format_filename(folder)}: {count}\n{report.table(scores)}")
 
         about = {"folder": str(folder), "frames": frames, "config": config.model_dump(mode="json")}
         for kind, draft in drafts.items():

@@ -21,6 +21,7 @@ import onnxruntime
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 # Full float32 gives the CPU's masks; a search for the best convolution stalls each new size.
 _CUDA_OPTIONS = {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}
+_DTYPES = {"tensor(float)": np.float32, "tensor(uint8)": np.uint8, "tensor(bool)": bool}
 _FATAL_ONLY = 4  # ONNX Runtime's log level; its errors reach us as exceptions anyway
 
 
@@ -39,11 +40,8 @@ class Network:
             )
         onnxruntime.disable_telemetry_events()
         onnxruntime.set_default_logger_severity(_FATAL_ONLY)
-        session = None
-        if settings.device != "cpu" and not _cuda_obstacle():
-            with contextlib.suppress(SalcamError):  # a bad file fails again below, and is named
-                session = self._open([(_CUDA, _CUDA_OPTIONS), _CPU], settings)
-        self._session = session or self._open([_CPU], settings)
+        on_cuda = None if settings.device == "cpu" or _cuda_obstacle() else self._try_cuda(settings)
+        self._session = on_cuda or self._open([_CPU], settings)
         # The GPU wheel offers CUDA everywhere; only a session knows whether it loaded.
         self.device = "CUDA" if _CUDA in self._session.get_providers() else "CPU"
         if settings.device == "cuda" and self.device != "CUDA":
@@ -64,6 +62,21 @@ class Network:
                 "Export it again, or use --refiner lite."
             ) from None
 
+    def _try_cuda(self, settings: RefinerSettings) -> Any:
+        """A session that has run once: a missing cuDNN or too old a GPU shows only then."""
+        with contextlib.suppress(Exception):  # a bad file fails again on the CPU, and is named
+            session = self._open([(_CUDA, _CUDA_OPTIONS), _CPU], settings)
+            blanks = {
+                item.name: np.zeros(
+                    [size if isinstance(size, int) else 16 for size in item.shape],
+                    _DTYPES[item.type],
+                )
+                for item in session.get_inputs()
+            }
+            session.run(None, blanks)
+            return session
+        return None
+
     def _open(self, providers: list[Any], settings: RefinerSettings) -> Any:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = settings.threads
@@ -82,7 +95,7 @@ class Network:
 
 def why_not_cuda() -> str:
     """Why a network that was allowed CUDA runs on the CPU."""
-    return _cuda_obstacle() or "CUDA's libraries did not load"
+    return _cuda_obstacle() or "CUDA did not load or run this network"
 
 
 @functools.cache

@@ -80,6 +80,26 @@ def test_where_cuda_does_not_load_auto_takes_the_cpu_and_cuda_fails(
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize(("runs", "device"), [(True, "CUDA"), (False, "CPU")])
+def test_cuda_counts_only_once_the_network_has_run_on_it(tmp_path, monkeypatch, runs, device):
+    class Session(runtime.onnxruntime.InferenceSession):
+        def __init__(self, path, options, providers, **_):
+            super().__init__(path, options, providers[-1:])
+            self.on_cuda = len(providers) > 1
+
+        def get_providers(self):
+            return ["CUDAExecutionProvider"] * self.on_cuda + ["CPUExecutionProvider"]
+
+        def run(self, *args):
+            if self.on_cuda and not runs:
+                raise RuntimeError("no cuDNN")
+            return super().run(*args)
+
+    monkeypatch.setattr(runtime, "_cuda_obstacle", lambda: None)
+    monkeypatch.setattr(runtime.onnxruntime, "InferenceSession", Session)
+    assert load(saved(tmp_path, LITE + MEAN_OF_HINTS)).device == device
+
+
 @pytest.mark.parametrize("kept", [0, 0.5, 0.99])
 def test_a_truncated_file_is_named(tmp_path, capfd, kept):
     path = saved(tmp_path, LITE + MEAN_OF_HINTS)
