@@ -91,6 +91,7 @@ class Command:
 def salcam_live(*arguments: object, **environment: str) -> Iterator[Command]:
     """Start the command on a free port, and wait until it prints its URL."""
     line = [sys.executable, ROOT / "app.py", "live", "--port", "0", "--no-browser", *arguments]
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # a user's Python keeps its bytecode
     with tempfile.NamedTemporaryFile() as log:
         process = subprocess.Popen(
             list(map(str, line)), stdout=log, stderr=log, env=os.environ | environment

@@ -18,9 +18,9 @@ SIZES = (320, 240), (1280, 720), (1920, 1080), (3840, 2160)
 
 
 def _watched(what: str, page: Page, seconds: float) -> Row:
-    page.wait_for_selector(LIVE)
-    page.wait_for_timeout(500)
+    page.wait_for_timeout(500)  # for the last click to take effect
     page.wait_for_selector("#building", state="hidden")
+    page.wait_for_selector(LIVE)
     seen = watch(page, seconds)
     note = f"{seen.fps:.1f} fps; 95th percentile {seen.p95_ms:.0f} ms"
     return Row(f"Capture to drawing: {what}", seen.median_ms, note=note)

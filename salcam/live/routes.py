@@ -28,7 +28,9 @@ def make_app(audience: Audience, token: str | None) -> web.Application:
         return web.json_response(show.look.schema())
 
     async def stream(request: web.Request) -> web.WebSocketResponse:
-        socket = web.WebSocketResponse(max_msg_size=MAX_UPLOAD_BYTES, compress=False, timeout=0.1)
+        socket = web.WebSocketResponse(
+            max_msg_size=MAX_UPLOAD_BYTES, compress=False, timeout=0.1, heartbeat=60
+        )
         await socket.prepare(request)
         await Viewer(socket, audience).attend()
         return socket

@@ -67,6 +67,11 @@ class Show:
         self.feed, self.picture = Feed(source, self._on_crash), None
 
     @property
+    def refiner_fault(self) -> str | None:
+        error = self.pipeline.refiner_error if self.pipeline else None
+        return error and f"The refiner is failing, and the histogram stage carries on. {error}"
+
+    @property
     def recording(self) -> bool:
         return self.recorder is not None and not self.recorder.stopped.is_set()
 
@@ -113,7 +118,7 @@ class Show:
 
     def _loop(self, pipeline: "Pipeline") -> None:
         began, last_at = time.monotonic() - STALE_S, 0.0
-        last_feed = last_error = None
+        last_feed = last_fault = None
         while not self._stopped.is_set():
             feed = self.feed
             capture = feed.captures.take(0.05)
@@ -127,9 +132,9 @@ class Show:
             if feed is self.feed:
                 self.picture = picture
                 self._on_picture()
-            if pipeline.refiner_error not in (None, last_error):
-                last_error = pipeline.refiner_error
-                log.warning(last_error)
+            if (fault := self.refiner_fault) not in (None, last_fault):
+                last_fault = fault
+                log.warning(fault)
 
     def _draw(self, pipeline: "Pipeline", capture: Capture, time_s: float) -> Picture:
         assert self.look.built

@@ -168,7 +168,7 @@ class Viewer:
             and {
                 "name": pipeline.refiner_name,
                 "device": pipeline.refiner_device,
-                "error": pipeline.refiner_error,
+                "error": show.refiner_fault,
             },
             "cue": show.cue.words,
             "gaze": show.gaze,

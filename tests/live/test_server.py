@@ -122,6 +122,18 @@ def test_uploads_past_the_limits_are_refused(start):
     assert get(server, "/").status == 200
 
 
+def test_one_page_gives_its_camera_and_a_hidden_one_hands_over(start):
+    async def conversation(hidden):
+        assert (await answer(hidden))["upload"]
+        await asyncio.to_thread(talk, server, in_view)
+
+    async def in_view(ws):
+        await answer(ws, lambda status: status["upload"])
+
+    server = start("browser")
+    talk(server, conversation)
+
+
 def test_a_slow_page_is_sent_nothing_unasked_and_then_the_newest_picture(start):
     async def conversation(ws):
         first = await answer(ws, lambda status: status["picture"])

@@ -33,7 +33,9 @@ export class Controls {
     for (const [key, show] of Object.entries(this.#show)) {
       if (key in settings) show(settings[key]);
     }
-    write(byId("device-hint"), this.device(settings["implant.name"])[1]);
+    const rate = settings["stimulation.rate_hz"];
+    const facts = [this.device(settings["implant.name"])[1], rate && `${rate} Hz`];
+    write(byId("device-hint"), facts.filter(Boolean).join(", "));
     byId("gaze").hidden = settings["stimulation.framing"] !== "gaze";
     for (const input of byId("lam").parentElement.querySelectorAll("input")) {
       input.disabled = settings["implant.model"] === "scoreboard";

@@ -2,7 +2,7 @@
 
 import { Capture } from "./capture.js";
 import { Controls } from "./controls.js";
-import { byId, onChange, write } from "./dom.js";
+import { byId, make, onChange, write } from "./dom.js";
 import { Link, route } from "./link.js";
 import { count, showFigures } from "./meter.js";
 import { draw, onPointer } from "./stage.js";
@@ -42,7 +42,7 @@ async function onAnswer(answer, jpeg) {
 /** Why the picture is not live, as a state, a title and an explanation; null if it is. */
 function trouble() {
   if (!status) return ["waiting", "Connecting…", ""];
-  if (!link.answered) return ["fault", "salcam has stopped", "Start salcam live again, and this page will carry on."];
+  if (!link.answered) return ["fault", "salcam has stopped", "Start `salcam live` again, and this page will carry on."];
   if (status.fault) return ["fault", "No picture", status.fault];
   if (status.preparing) return ["waiting", "Preparing…", status.preparing];
   if (link.serverTime() < staleAt) return null;
@@ -76,9 +76,9 @@ const showSourceList = onChange((sources) =>
 const showVeil = onChange((state, title, explanation) => {
   byId("stage").dataset.state = state;
   write(byId("veil").firstChild, title);
-  write(byId("veil").lastChild, explanation);
+  const parts = explanation.split("`").map((part, i) => (i % 2 ? make("code", {}, part) : part));
+  byId("veil").lastChild.replaceChildren(...parts);
   write(byId("lamp"), state === "live" ? "Live" : "Not live");
-  byId("snapshot").disabled = state !== "live";
 });
 
 const showRefiner = onChange((refiner) => {
@@ -129,7 +129,8 @@ onPointer((gaze) => {
 });
 
 const download = (name) => Object.assign(document.createElement("a"), { href: route(name), download: "" }).click();
-byId("snapshot").onclick = () => download("snapshot");
+byId("snapshot").onclick = () =>
+  trouble() ? write(byId("notice"), "There is no live picture to save.") : download("snapshot");
 byId("save").onclick = () => download("settings");
 byId("record").onclick = () => {
   write(byId("notice"), "");

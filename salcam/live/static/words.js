@@ -15,8 +15,8 @@ export const CHOICES = {
     plain: "Plain brightness",
     edges: "Edges",
     saliency: "Saliency",
-    object: "The object",
-    "object+edges": "The object over faint edges",
+    object: "Object only",
+    "object+edges": "Object and edges",
   },
 };
 
