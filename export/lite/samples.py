@@ -47,7 +47,6 @@ class Samples(IterableDataset):
         self._photos, self._seed = photos, seed
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        cv2.setNumThreads(1)
         worker = get_worker_info()
         rng = np.random.default_rng([self._seed, worker.id if worker else 0])
         scenes = Scenes(self._photos, rng)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -39,6 +40,7 @@ def train(
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.backends.cudnn.benchmark = True
     torch.manual_seed(0)
+    cv2.setNumThreads(1)  # a forked worker would hang on OpenCV's thread pool
     network, feature_loss = CascadeLite(recipe.pretrained), FeatureLoss(recipe.pretrained)
     parts = nn.ModuleList([network, feature_loss]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = _optimiser(parts)
