@@ -2,10 +2,10 @@
 
 import ipaddress
 import secrets
+from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
-from yarl import URL
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -60,7 +60,7 @@ def _refusal(request: web.Request, token: str | None) -> str | None:
 
 def _host_name(host: str) -> str:
     try:
-        return URL.build(authority=host).host or ""
+        return urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return ""
 

@@ -17,7 +17,6 @@ from typing import Any
 
 import cv2
 from aiohttp import web
-from yarl import URL
 
 from salcam.config import Config
 from salcam.errors import SalcamError
@@ -44,11 +43,8 @@ class LiveServer:
         address, self.port = self._socket.getsockname()[:2]
         self.token = None if is_loopback(address) else secrets.token_urlsafe(16)
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-        self.url = str(
-            URL.build(scheme="http", host=address, port=self.port, path="/").with_query(
-                {"token": self.token} if self.token else {}
-            )
-        )
+        name = f"[{address}]" if ":" in address else address
+        self.url = f"http://{name}:{self.port}/" + (f"?token={self.token}" if self.token else "")
         self._loop = asyncio.new_event_loop()
         self._stopped = asyncio.Event()
         self._crash: Exception | None = None

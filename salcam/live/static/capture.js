@@ -96,6 +96,7 @@ export class Capture {
   /** A frame that finds the last one still on its way is dropped. */
   #send(takenMs) {
     if (this.#encoding || !this.#link.idle) return;
+    if (this.#video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return; // it is looping round
     const frame = new VideoFrame(this.#video);
     this.#encoding = true;
     this.#encoder.postMessage({ frame, takenMs, maxSide: MAX_SIDE }, [frame]);
