@@ -8,7 +8,7 @@ import numpy as np
 
 from salcam.frame import as_rgb, enlarge, shrink
 from salcam.saliency.background import background_atoms
-from salcam.saliency.maps import PLACES, SIZE, normalise, region_means, unit_lab
+from salcam.saliency.maps import PLACES, SIZE, normalise, region_means, to_lab
 from salcam.saliency.residuals import cluster, dense_error, propagate, sparse_error
 from salcam.saliency.settings import SaliencySettings
 from salcam.saliency.superpixels import superpixels
@@ -16,7 +16,8 @@ from salcam.saliency.superpixels import superpixels
 SCALES = ((50, 10), (100, 10), (150, 20), (200, 20), (250, 25), (300, 25), (350, 30), (400, 30))
 """(superpixel count, compactness) of the papers' eight scales."""
 LIKELIHOOD_BINS = 60
-_LAB_UNITS = np.array([100, 255, 255], np.float32)
+PLACE_WEIGHT = 0.4
+"""Of x and y beside the colours in a feature. The papers use 1, which scores lower."""
 
 
 def dictionary_saliency(rgb: np.ndarray) -> np.ndarray:
@@ -29,16 +30,16 @@ def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
     """The same, for a picture already at the working size."""
     if (rgb == rgb[0, 0]).all():  # only the superpixels' places would differ
         return np.zeros((SIZE, SIZE), np.float32)
-    unit = unit_lab(rgb)
-    lab = unit * _LAB_UNITS
-    pixels = np.dstack([rgb * np.float32(1 / 255), unit, PLACES])
+    unit, span = to_lab(rgb)
+    lab = unit * span
+    pixels = np.dstack([rgb * np.float32(1 / 255), unit, PLACE_WEIGHT * PLACES])
     total = np.zeros((2, SIZE, SIZE), np.float32)
     total_weight = np.zeros((SIZE, SIZE), np.float32)
     for count, compactness in SCALES[: settings.scales]:
         labels = superpixels(lab, count, compactness)
         _, features = region_means(labels, pixels, int(labels.max()) + 1)
         chosen = background_atoms(
-            labels, features[:, 3:6] * _LAB_UNITS, features[:, 6:], settings.dictionary_cut
+            labels, features[:, 3:6] * span, features[:, 6:] / PLACE_WEIGHT, settings.dictionary_cut
         )
         errors = [normalise(f(features, features[chosen])) for f in (dense_error, sparse_error)]
         offset = pixels - features.take(labels, axis=0)

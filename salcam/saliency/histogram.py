@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from salcam.frame import as_rgb, enlarge, shrink
-from salcam.saliency.maps import PLACES, SIZE, distances, normalise, region_means, unit_lab
+from salcam.saliency.maps import PLACES, SIZE, distances, normalise, region_means, to_lab
 from salcam.saliency.otsu import otsu_levels
 from salcam.saliency.reconstruction import close_by_reconstruction, open_by_reconstruction
 
 LEVELS = 8
-CENTRE_ALPHA = 0.35
+CENTRE_ALPHA = 0.45
 _DISK = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(0.035 * SIZE) + 1,) * 2)
 _PLACES = np.dstack([PLACES, np.linalg.norm(PLACES - 0.5, axis=2)])
 
@@ -27,7 +27,7 @@ def histogram_saliency(rgb: np.ndarray) -> np.ndarray:
 def histogram_map(rgb: np.ndarray) -> np.ndarray:
     """The same, for a picture already at the working size."""
     regions = colour_regions(rgb)
-    weight, colour = region_means(regions, unit_lab(rgb), LEVELS**3)
+    weight, colour = region_means(regions, to_lab(rgb)[0], LEVELS**3)
     _, place = region_means(regions, _PLACES, LEVELS**3)
     used = weight > 0
     score = np.zeros(LEVELS**3, np.uint8)
