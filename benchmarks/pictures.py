@@ -37,7 +37,7 @@ SHEETS: dict[str, dict[str, dict[str, Any]]] = {
     },
     "framing": {
         name: _DENSE | {"stimulation.framing": name, "stimulation.send": "plain"} | _NARROW
-        for name in ("fit", "gaze", "zoom")
+        for name in ("fit", "gaze")
     },
 }
 
