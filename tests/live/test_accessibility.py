@@ -23,8 +23,11 @@ def test_axe_finds_no_violation(page, start, webcam):
     page.wait_for_selector(LIVE)
     page.get_by_label("Say where the object is").check()
     page.get_by_role("button", name="Record").click()
+    expect(page.locator("#recording")).not_to_be_empty()
+    expect(page.locator("#cue")).not_to_be_empty()
     assert violations() == []
     page.get_by_role("button", name="Stop recording").click()
+    expect(page.get_by_role("link", name="Download the recording")).to_be_visible()
     page.set_viewport_size({"width": 390, "height": 844})
     webcam.state = "unplugged"
     page.wait_for_selector("#stage[data-state=fault]")

@@ -167,7 +167,7 @@ def test_a_recording_lasts_as_long_as_it_took_at_any_frame_rate(page, start, web
     server = show(page, start())
     began = time.monotonic()
     page.get_by_role("button", name="Record").click()
-    expect(page.locator("#record")).to_have_text(re.compile(r"Stop 0:(0[3-9]|[1-5])"))
+    expect(page.locator("#recording")).to_have_text(re.compile(r" 0:(0[3-9]|[1-5])"))
     page.get_by_role("button", name="Stop recording").click()
     expect(page.locator("#notice")).to_contain_text("Saved")
     took = time.monotonic() - began

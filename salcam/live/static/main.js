@@ -90,10 +90,9 @@ const showRefiner = onChange((refiner) => {
 const showRecording = onChange((seconds, recorded) => {
   const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   const on = byId("record").classList.toggle("on", seconds !== null);
-  write(byId("record").lastElementChild, on ? `Stop ${clock}` : "Record");
-  // A name that ticked would be read out every second.
-  byId("record").lastElementChild.ariaHidden = on;
+  write(byId("record").lastElementChild, on ? "Stop" : "Record");
   byId("record").ariaLabel = on ? "Stop recording" : null;
+  write(byId("recording"), on ? `Recording ${clock}` : "");
   Object.assign(byId("recorded"), { hidden: !recorded, href: route("recording"), download: "" });
 });
 
