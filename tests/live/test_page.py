@@ -111,6 +111,16 @@ def test_a_value_out_of_range_is_named_and_put_back(page, start):
     expect(page.get_by_label("Streak length λ in µm")).to_have_value("500")
 
 
+def test_a_change_made_elsewhere_shows_but_does_not_wipe_what_is_being_typed(page, start):
+    server, other = show(page, start()), page.context.new_page()
+    page.get_by_label("Spread ρ in µm").fill("77")
+    show(other, server)
+    other.get_by_label("Fading").check()
+    expect(page.get_by_label("Fading")).to_be_checked()
+    page.get_by_label("Spread ρ in µm").press("Enter")
+    expect(other.get_by_label("Spread ρ in µm")).to_have_value("77")
+
+
 def test_the_pointer_and_the_keyboard_steer_the_gaze(page, start, colour, until):
     implant = {"implant.name": "16x16", "implant.pitch_um": 100}
     show(page, start(None, implant | {"stimulation.send": "object"}))

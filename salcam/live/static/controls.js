@@ -86,15 +86,21 @@ function logSlider(box, set, { minimum, maximum }) {
   Object.assign(number, { min: minimum, max: maximum });
   const step = Math.log(maximum / minimum) / 100; // a range input's own scale is 0 to 100
   const slid = () => +(minimum * Math.exp(range.value * step)).toPrecision(2);
+  let typing = false; // news from the server must not wipe half a number
   const show = (value) => {
     if (slid() !== value) range.value = Math.log(value / minimum) / step;
-    number.value = +value.toFixed(1);
-    range.setAttribute("aria-valuetext", `${number.value} ${box.dataset.unit}`);
+    if (!typing) number.value = +value.toFixed(1);
+    range.setAttribute("aria-valuetext", `${+value.toFixed(1)} ${box.dataset.unit}`);
   };
   range.oninput = () => {
     show(slid());
     set(slid());
   };
-  number.onchange = () => set(number.value === "" ? null : number.valueAsNumber);
+  number.oninput = () => (typing = true);
+  number.onblur = () => (typing = false);
+  number.onchange = () => {
+    typing = false;
+    set(number.value === "" ? null : number.valueAsNumber);
+  };
   return show;
 }
