@@ -85,7 +85,7 @@ class Pipeline:
         motion = self._motion.update(small, half)
         if is_cut(motion):
             self._start_shot()
-        self._tracker.advance(motion)
+        self._tracker.advance(motion, elapsed_s)
         answered = self._collect()
         if not self._job and self._schedule.is_due(frame.time_s, motion, histogram):
             answered |= self._take_keyframe(frame, small, motion, histogram)

@@ -57,7 +57,7 @@ class Scenes:
         """A view without an object: a photo's background, or walls and floors that meet."""
         rng = self._rng
         if rng.random() < 0.45:
-            return self._background()
+            return self.background()
         rgb = self._surface()
         y, x = np.mgrid[:SIDE, :SIDE] / SIDE - 0.5
         for _ in range(rng.integers(0, 5)):
@@ -103,11 +103,11 @@ class Scenes:
     def _surface(self) -> np.ndarray:
         rng = self._rng
         if rng.random() < 0.25:
-            return self._background()
+            return self.background()
         paint = rng.uniform(10, 245) * np.exp(rng.normal(0, rng.choice([0.04, 0.3]), 3))
         return (paint * self._light()).clip(0, 255).astype(np.uint8)
 
-    def _background(self) -> np.ndarray:
+    def background(self) -> np.ndarray:
         """The largest of many random windows of a photo that miss its object."""
         for _ in range(20):
             rgb, mask = self._photo()

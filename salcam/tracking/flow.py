@@ -14,6 +14,7 @@ CHANGE = 24
 
 IDENTITY = np.dstack(np.meshgrid(*[np.arange(ANALYSIS_SIZE, dtype=np.float32)] * 2))
 """The motion of a scene at rest."""
+COARSE_IDENTITY = IDENTITY[:COARSE, :COARSE].copy()
 
 
 def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
@@ -27,6 +28,8 @@ class Motion:
 
     origins: np.ndarray
     """(x, y) in the earlier frame of each pixel of this one, at the analysis size."""
+    coarse_origins: np.ndarray
+    """The same between thumbnails."""
     changed: np.ndarray
     """``bool`` thumbnail: True where the moved earlier frame does not look like this one."""
     thumbnail: np.ndarray
@@ -46,12 +49,12 @@ class MotionEstimator:
         thumbnail = cv2.resize(half_rgb, (COARSE, COARSE), interpolation=cv2.INTER_AREA)
         previous, self._previous = self._previous, (grey, thumbnail)
         if previous is None:
-            return Motion(IDENTITY, np.ones((COARSE, COARSE), bool), thumbnail)
+            return Motion(IDENTITY, COARSE_IDENTITY, np.ones((COARSE, COARSE), bool), thumbnail)
 
         flow = self._dis.calc(grey, previous[0], None)  # type: ignore[call-overload]
-        coarse = cv2.resize(flow, (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE)
-        expected = warp(previous[1], coarse + IDENTITY[:COARSE, :COARSE])
-        return Motion(cv2.add(flow, IDENTITY), differs(expected, thumbnail, CHANGE), thumbnail)
+        coarse = cv2.resize(flow, (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE) + COARSE_IDENTITY
+        changed = differs(warp(previous[1], coarse), thumbnail, CHANGE)
+        return Motion(cv2.add(flow, IDENTITY), coarse, changed, thumbnail)
 
 
 def differs(one: np.ndarray, other: np.ndarray, by: int) -> np.ndarray:

@@ -10,5 +10,8 @@ class TrackingSettings(Settings):
         0.125, ge=0, le=10, description="Frame time between keyframes; 0 makes every frame one."
     )
     smoothing_s: float = Field(
-        0.08, ge=0, le=2, description="Time constant with which a new mask is blended in."
+        0.05, ge=0, le=2, description="Time constant with which a new mask is blended in."
+    )
+    favour_followed: bool = Field(
+        True, description="While the camera follows one object, leave out those it sweeps past."
     )
