@@ -13,7 +13,7 @@ from salcam.errors import SalcamError
 @click.command(context_settings={"show_default": True})
 @click.argument("duts", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("-o", "--output", type=click.Path(path_type=Path), default="runs/lite.onnx")
-@click.option("--minutes", type=click.FloatRange(0, min_open=True), default=8.0, help="In all.")
+@click.option("--minutes", type=click.FloatRange(0, min_open=True), default=17.0, help="In all.")
 @click.option("--batch", type=click.IntRange(2), default=128, help="Scenes in a step.")
 @click.option("--echo", type=click.IntRange(1), default=4, help="Uses of a scene; 1 on a CPU.")
 @click.option("--pretrained/--from-scratch", default=True, help="Start from published encoders.")

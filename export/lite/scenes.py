@@ -1,17 +1,20 @@
 """Training scenes: photos as a moving camera would frame them, and views with nothing in them.
 
 Every training photo holds a large, central object. Footage does not, so a share of the scenes are
-bare backdrops, and backdrops with a few objects placed anywhere on them.
+bare backdrops, and backdrops with a few objects placed anywhere on them. Some objects are plain
+shapes and letters, as in a vision test: without them, anything flat is taken for a wall.
 """
 
 import cv2
 import numpy as np
 
 from export.lite.duts import Photo
+from export.lite.figures import random_pattern, random_shape
 from salcam.frame import ANALYSIS_SIZE as SIDE
 
 EMPTY_SHARE = 0.09
 PLACED_SHARE = 0.12
+SHAPE_SHARE = 0.035
 
 
 class Scenes:
@@ -22,7 +25,9 @@ class Scenes:
 
     def draw(self) -> tuple[np.ndarray, np.ndarray]:
         kind = self._rng.random()
-        if kind > EMPTY_SHARE + PLACED_SHARE:
+        if kind > 1 - SHAPE_SHARE:
+            rgb, mask = self.shapes()
+        elif kind > EMPTY_SHARE + PLACED_SHARE:
             rgb, mask = self.framed()
         else:
             rgb, mask = self.backdrop(), np.zeros((SIDE, SIDE), np.float32)
@@ -52,6 +57,19 @@ class Scenes:
         )
         both = cv2.resize(large, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         return both[..., :3].copy(), both[..., 3] / np.float32(255)
+
+    def shapes(self) -> tuple[np.ndarray, np.ndarray]:
+        """One or two flat shapes or letters that stand out from a plain ground."""
+        rng = self._rng
+        grounds = self.backdrop, self._surface, lambda: np.full((SIDE, SIDE, 3), self._paint())
+        rgb, mask = grounds[rng.integers(3)](), np.zeros((SIDE, SIDE), np.float32)
+        for _ in range(rng.choice([1, 1, 1, 2])):
+            alpha = random_shape(rng) / np.float32(255)
+            behind = np.average(rgb.reshape(-1, 3), 0, alpha.ravel() + 1e-6)
+            paint = max((self._paint() for _ in range(3)), key=lambda c: np.abs(c - behind).max())
+            rgb = cv2.blendLinear(np.full_like(rgb, paint), rgb, alpha, 1 - alpha)
+            np.maximum(mask, alpha, out=mask)
+        return rgb, mask
 
     def backdrop(self) -> np.ndarray:
         """A view without an object: a photo's background, or walls and floors that meet."""
@@ -100,10 +118,19 @@ class Scenes:
             ..., None
         ]
 
+    def _paint(self) -> np.ndarray:
+        """Any colour; black, white and greys often."""
+        return self._rng.integers(-80, 336, self._rng.choice([1, 3])).clip(0, 255).astype(
+            np.uint8
+        ) * np.ones(3, np.uint8)
+
     def _surface(self) -> np.ndarray:
         rng = self._rng
-        if rng.random() < 0.25:
+        kind = rng.random()
+        if kind < 0.25:
             return self.background()
+        if kind < 0.37:
+            return np.where(random_pattern(rng)[..., None], self._paint(), self._paint())
         paint = rng.uniform(10, 245) * np.exp(rng.normal(0, rng.choice([0.04, 0.3]), 3))
         return (paint * self._light()).clip(0, 255).astype(np.uint8)
 
@@ -132,7 +159,7 @@ class Scenes:
         size = max(2, round(width * scale * rng.uniform(0.55, 1))), max(2, round(height * scale))
         cutout = np.dstack([photo, shape])[y : y + height, x : x + width]
         cutout = cv2.resize(cutout, size, interpolation=cv2.INTER_AREA)
-        left, top = rng.uniform(0.08, 0.92, 2) * SIDE - np.divide(size, 2)
+        left, top = rng.uniform(0.02, 0.98, 2) * SIDE - np.divide(size, 2)
         layer = cv2.warpAffine(cutout, np.array([[1, 0, left], [0, 1, top]]), (SIDE, SIDE))
         alpha = layer[..., 3] / np.float32(255)
         rgb[:] = cv2.blendLinear(layer[..., :3].copy(), rgb, alpha, 1 - alpha)
