@@ -34,10 +34,12 @@ def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
     lab = unit * span
     pixels = np.dstack([rgb * np.float32(1 / 255), unit, PLACE_WEIGHT * PLACES])
     total = np.zeros((2, SIZE, SIZE), np.float32)
-    total_weight = np.zeros((SIZE, SIZE), np.float32)
+    total_weight = np.full((SIZE, SIZE), 1e-9, np.float32)
     for count, compactness in SCALES[: settings.scales]:
         labels = superpixels(lab, count, compactness)
         _, features = region_means(labels, pixels, int(labels.max()) + 1)
+        if len(features) == 1:  # a fine pattern, whose specks all joined up
+            continue
         chosen = background_atoms(
             labels, features[:, 3:6] * span, features[:, 6:] / PLACE_WEIGHT, settings.dictionary_cut
         )
