@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.timing import Row, median_ms
 from salcam.config import Config
 from salcam.frame import ANALYSIS_SIZE, Frame, enlarge
+from salcam.masks import THRESHOLD
 from salcam.media.source import open_source
 from salcam.pipeline import Pipeline
 from salcam.refine.lite import LiteRefiner
@@ -22,7 +23,6 @@ from salcam.refine.load import LITE_PATH, Refiner
 from salcam.refine.official import OfficialRefiner
 from salcam.refine.runtime import Network, why_not_cuda
 from salcam.refine.settings import RefinerSettings
-from salcam.result import THRESHOLD
 
 Keyframe = tuple[Frame, np.ndarray, np.ndarray, np.ndarray, None]
 _CPU, _AUTO = RefinerSettings(device="cpu", threads=1), RefinerSettings(device="auto", threads=1)

@@ -6,9 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from salcam.frame import Frame, enlarge
-
-THRESHOLD = 0.5
-"""Saliency from which a pixel counts as object."""
+from salcam.masks import THRESHOLD
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import numpy as np
 
 from salcam.frame import Frame
 from salcam.refine.runtime import Network
+from salcam.refine.surfaces import drop_surfaces
 
 UNKNOWN = 0.5
 """The tracked mask's value everywhere when there is none: 0 would say that nothing was there."""
@@ -35,4 +36,6 @@ class LiteRefiner:
     ) -> np.ndarray:
         """The object's map, at the size of ``small_rgb``."""
         hints = stack_hints(initial, histogram, tracked)
-        return self._network.run(picture=small_rgb, hints=hints).clip(0, 1)
+        return drop_surfaces(
+            self._network.run(picture=small_rgb, hints=hints).clip(0, 1), small_rgb
+        )

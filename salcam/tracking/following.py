@@ -7,7 +7,7 @@ wearer turns to watch. In a pan, that rider holds still in the picture while all
 import cv2
 import numpy as np
 
-from salcam.result import THRESHOLD
+from salcam.masks import FRINGE, put_out
 
 PAN_SPEED = 0.08
 """Picture widths a second from which the scene's motion counts as a pan."""
@@ -22,7 +22,7 @@ def drop_passing(answer: np.ndarray, velocity: np.ndarray) -> np.ndarray:
     ``velocity`` is a thumbnail (h, w, 2) of how fast each place moves, in pictures a second.
     """
     coarse = cv2.resize(answer, velocity.shape[1::-1], interpolation=cv2.INTER_AREA)
-    lit = coarse >= THRESHOLD / 2
+    lit = coarse >= FRINGE
     count, objects = cv2.connectedComponents(lit.view(np.uint8))
     if count < 3:
         return answer
@@ -35,6 +35,4 @@ def drop_passing(answer: np.ndarray, velocity: np.ndarray) -> np.ndarray:
     pace = np.bincount(objects.ravel(), (coarse * along).ravel())[1:] / area
     if area[pace < FOLLOWED].sum() < _FOLLOWED_AREA * area.sum():
         return answer
-    passing = np.r_[False, pace > PASSING].take(objects).view(np.uint8)
-    gone = cv2.dilate(passing, np.ones((3, 3))) & (passing | ~lit)
-    return answer * cv2.resize(1 - gone.astype(np.float32), answer.shape[::-1])
+    return put_out(answer, np.r_[False, pace > PASSING].take(objects), lit)

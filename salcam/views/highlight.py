@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 
 from salcam.jit import kernel
-from salcam.result import THRESHOLD, Result
+from salcam.masks import THRESHOLD
+from salcam.result import Result
 from salcam.views.settings import ViewSettings
 
 _GRID = 256  # cells along the picture's longer side
