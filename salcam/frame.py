@@ -40,12 +40,14 @@ def as_rgb(picture: np.ndarray) -> np.ndarray:
 
 def shrink(picture: np.ndarray, side: int = ANALYSIS_SIZE) -> np.ndarray:
     """Squeeze a picture or map to ``side`` × ``side``, at a cost that its size does not change."""
-    if picture.shape[:2] == (side, side):
-        return picture
-    # OpenCV's area filter is fast only at whole ratios, so first sample a grid twice as fine.
-    if picture.shape[:2] != (2 * side, 2 * side):
-        picture = cv2.resize(picture, (2 * side, 2 * side), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    # OpenCV's area filter is slow at most ratios. Reducing by an even step reads midway between
+    # pixels, so that each sample is a mean of four; the last step, under threefold, misses little.
+    size = picture.shape[1::-1]
+    reduced = tuple(length // max(2 * (length // (3 * side)), 1) for length in size)
+    for goal in reduced, (side, side):
+        if picture.shape[1::-1] != goal:
+            picture = cv2.resize(picture, goal, interpolation=cv2.INTER_LINEAR)
+    return picture
 
 
 def enlarge(values: np.ndarray, like: np.ndarray) -> np.ndarray:

@@ -23,13 +23,15 @@ def border_sides(labels: np.ndarray, count: int) -> np.ndarray:
     return sides
 
 
-def geodesic_distances(labels: np.ndarray, lab: np.ndarray) -> np.ndarray:
-    """Shortest paths between superpixels, where a step to a neighbour costs their Lab distance."""
-    touching = np.eye(len(lab), dtype=bool)
+def geodesic_distances(labels: np.ndarray, lab: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """Shortest paths (sources, all), where a step between neighbours costs their Lab distance."""
+    touching = np.zeros((len(lab), len(lab)), bool)
     _mark_neighbours(labels, touching)
-    paths = np.where(touching | touching.T, distances(lab), np.float32(_FAR))
-    _floyd_warshall(paths)
-    return paths
+    one, other = np.divmod(np.flatnonzero(touching | touching.T), len(lab))
+    paths = np.full((len(lab), len(sources)), _FAR, np.float32)
+    paths[sources, np.arange(len(sources))] = 0
+    _relax(one, other, distances(lab)[one, other], paths)
+    return paths.T
 
 
 def background_atoms(
@@ -48,7 +50,7 @@ def _object_evidence(
     labels: np.ndarray, lab: np.ndarray, place: np.ndarray, sides: np.ndarray, atoms: np.ndarray
 ) -> np.ndarray:
     """Five cues per atom. The paper's boundary conductivity, the first, is too weak alone."""
-    linked = _affinity(geodesic_distances(labels, lab)[atoms])
+    linked = _affinity(geodesic_distances(labels, lab, atoms))
     conductivity = linked[:, atoms].sum(axis=1) / np.sqrt(linked.sum(axis=1))
     alike = _affinity(distances(lab)[atoms])
     radius = np.linalg.norm(place - 0.5, axis=1)
@@ -81,9 +83,16 @@ def _mark_neighbours(labels: np.ndarray, touching: np.ndarray) -> None:
 
 
 @kernel
-def _floyd_warshall(paths: np.ndarray) -> None:
-    for via in range(len(paths)):
-        for i in range(len(paths)):
-            first_leg = paths[i, via]
-            for j in range(len(paths)):
-                paths[i, j] = min(paths[i, j], first_leg + paths[via, j])
+def _relax(one: np.ndarray, other: np.ndarray, cost: np.ndarray, paths: np.ndarray) -> None:
+    """Bellman–Ford from all sources at once, over the edges forwards and backwards in turn."""
+    changed, backwards = True, False
+    while changed:
+        changed = False
+        for step in range(len(cost)):
+            edge = len(cost) - 1 - step if backwards else step
+            start, end, length = paths[one[edge]], paths[other[edge]], cost[edge]
+            for source in range(len(end)):
+                through = start[source] + length
+                changed |= through < end[source]
+                end[source] = min(end[source], through)
+        backwards = not backwards

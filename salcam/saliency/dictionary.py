@@ -23,7 +23,7 @@ PLACE_WEIGHT = 0.4
 def dictionary_saliency(rgb: np.ndarray) -> np.ndarray:
     """Saliency of a picture against its border: ``float32`` in [0, 1], at the picture's size."""
     rgb = as_rgb(rgb)
-    return enlarge(dictionary_map(shrink(rgb, SIZE), SaliencySettings()), rgb)
+    return enlarge(dictionary_map(shrink(shrink(rgb), SIZE), SaliencySettings()), rgb)
 
 
 def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:

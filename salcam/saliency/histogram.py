@@ -21,7 +21,7 @@ _PLACES = np.dstack([PLACES, np.linalg.norm(PLACES - 0.5, axis=2)])
 def histogram_saliency(rgb: np.ndarray) -> np.ndarray:
     """Saliency of a picture by colour contrast: ``float32`` in [0, 1], at the picture's size."""
     rgb = as_rgb(rgb)
-    return enlarge(histogram_map(shrink(rgb, SIZE)), rgb)
+    return enlarge(histogram_map(shrink(shrink(rgb), SIZE)), rgb)
 
 
 def histogram_map(rgb: np.ndarray) -> np.ndarray:

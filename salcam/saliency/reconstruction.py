@@ -1,4 +1,4 @@
-"""Grey-scale opening and closing by reconstruction (Vincent 1993)."""
+"""Grey-scale opening and closing by reconstruction (after Vincent 1993)."""
 
 import cv2
 import numpy as np
@@ -8,14 +8,22 @@ from salcam.jit import kernel
 
 def open_by_reconstruction(image: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     """Level the bright details of a ``uint8`` image that ``footprint`` does not fit into."""
-    # A border of zeros, which can never rise, spares the kernel its bounds checks.
+    # A border of zeros, which can never rise, spares the kernels their bounds checks.
     marker, limit = (
         cv2.copyMakeBorder(plane, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0)
         for plane in (cv2.erode(image, footprint), image)
     )
-    queue = np.empty(1 << marker.size.bit_length(), np.uint32)
-    _reconstruct(marker.ravel(), limit.ravel(), marker.shape[1], queue, np.zeros(marker.size, bool))
-    return marker[1:-1, 1:-1]
+    # Sweeps down, right, up and left do nearly all the work, a whole row at a time.
+    for _ in range(4):
+        _sweep_down(marker, limit)
+        marker, limit = (cv2.rotate(plane, cv2.ROTATE_90_CLOCKWISE) for plane in (marker, limit))
+    grown = cv2.min(cv2.dilate(marker, np.ones((3, 3))), limit)
+    queued = (grown > marker).ravel()
+    seeds = np.flatnonzero(queued)
+    queue = np.empty(1 << marker.size.bit_length(), np.int32)
+    queue[: len(seeds)] = seeds
+    _flood(grown.ravel(), limit.ravel(), marker.shape[1], queue, len(seeds), queued)
+    return grown[1:-1, 1:-1]
 
 
 def close_by_reconstruction(image: np.ndarray, footprint: np.ndarray) -> np.ndarray:
@@ -24,26 +32,24 @@ def close_by_reconstruction(image: np.ndarray, footprint: np.ndarray) -> np.ndar
 
 
 @kernel
-def _reconstruct(
-    marker: np.ndarray, limit: np.ndarray, width: int, queue: np.ndarray, queued: np.ndarray
+def _sweep_down(marker: np.ndarray, limit: np.ndarray) -> None:
+    for y in range(1, len(marker) - 1):
+        above, row, ceiling = marker[y - 1], marker[y, 1:], limit[y, 1:]
+        for x in range(len(row) - 1):
+            row[x] = min(ceiling[x], max(max(row[x], above[x]), max(above[x + 1], above[x + 2])))
+
+
+@kernel
+def _flood(
+    marker: np.ndarray,
+    limit: np.ndarray,
+    width: int,
+    queue: np.ndarray,
+    tail: int,
+    queued: np.ndarray,
 ) -> None:
-    """Dilate ``marker`` under ``limit`` until it rests: two raster scans, then a ring queue."""
-    first, last = width + 1, len(marker) - width - 1
-    for p in range(first, last):
-        above = max(marker[p - width - 1], marker[p - width], marker[p - width + 1])
-        marker[p] = min(limit[p], max(above, marker[p], marker[p - 1]))
-
-    ring, head, tail = len(queue) - 1, 0, 0
-    for p in range(last - 1, first - 1, -1):
-        below = max(marker[p + width - 1], marker[p + width], marker[p + width + 1])
-        value = min(limit[p], max(below, marker[p], marker[p + 1]))
-        marker[p] = value
-        spreads = marker[p + 1] < min(value, limit[p + 1])
-        for q in range(p + width - 1, p + width + 2):
-            spreads |= marker[q] < min(value, limit[q])
-        queue[tail], queued[p] = p, spreads
-        tail += spreads
-
+    """Spread from the pixels in a ring ``queue`` until ``marker`` rests under ``limit``."""
+    ring, head = len(queue) - 1, 0
     while head != tail:
         p = queue[head]
         head, queued[p] = (head + 1) & ring, False

@@ -1,5 +1,6 @@
 """SLIC superpixels (Achanta et al. 2012): k-means on colour and place, each centre kept local."""
 
+import cv2
 import numpy as np
 
 from salcam.jit import kernel
@@ -16,8 +17,10 @@ def superpixels(lab: np.ndarray, count: int, compactness: float) -> np.ndarray:
     across = round(count**0.5)
     # Scaled so that a plain Euclidean distance is SLIC's: one grid step costs `compactness`.
     to_pixels = SIZE / (across * compactness)
-    points = np.dstack([lab, PLACES * np.float32(across * compactness)])
-    planes = np.ascontiguousarray(points.transpose(2, 0, 1))
+    planes = np.stack(
+        [*lab.transpose(2, 0, 1), *PLACES.transpose(2, 0, 1) * (across * compactness)]
+    )
+    points = cv2.merge(planes)
     cell = np.arange(SIZE, dtype=np.int32) * across // SIZE
     labels = cell[:, None] * across + cell
     for _ in range(ITERATIONS):
