@@ -1,7 +1,4 @@
-"""The command line, start-up included, on all cores, beside a plain PyAV transcode.
-
-The footage is the demo with sensor-like noise, or the video named by SALCAM_BENCHMARK_VIDEO.
-"""
+"""The command line, start-up included, on all cores, beside a plain PyAV transcode."""
 
 import os
 import statistics
@@ -16,13 +13,12 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 import cv2
-import numpy as np
 import psutil
 
+from benchmarks.footage import pictures
 from benchmarks.timing import Row
 from salcam.config import Stage
 from salcam.media.picture_file import encode_picture
-from salcam.media.source import open_source
 from salcam.media.video_writer import VideoWriter
 from salcam.views.settings import VIEWS
 
@@ -56,12 +52,7 @@ class _Bench:
         self._env = {**os.environ, "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
         self._env.pop("PYTHONDONTWRITEBYTECODE", None)
         self._env["NUMBA_CACHE_DIR"] = str(folder / "numba")
-        own = os.environ.get("SALCAM_BENCHMARK_VIDEO")
-        with open_source(own or "demo") as source:
-            self._pictures = [frame.rgb for frame in islice(source, 810)]
-        if not own:  # a clean picture would flatter both encoders
-            grain = np.random.default_rng(0).integers(0, 7, (7, 480, 640, 3), np.uint8)
-            self._pictures = [cv2.add(*pair) for pair in zip(self._pictures, cycle(grain))]
+        self._pictures = pictures(810)
 
     def clip(self, width: int, height: int, frames: int) -> Path:
         with VideoWriter(self.folder / f"{width}x{height}x{frames}.mp4", overwrite=True) as writer:

@@ -1,0 +1,87 @@
+"""The Python interface on one thread, beside OpenCV's fine-grained saliency."""
+
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import salcam
+from benchmarks.footage import pictures
+from benchmarks.timing import Row, median_ms
+from salcam.frame import Frame, shrink
+from salcam.views.renderer import Renderer
+from salcam.views.settings import VIEWS
+
+_PEER = "OpenCV fine-grained"
+_PEER_PROGRAM = """
+import statistics, sys, timeit, cv2, numpy
+cv2.setNumThreads(1)
+find = cv2.saliency.StaticSaliencyFineGrained_create().computeSaliency
+print(1000 * statistics.median(
+    timeit.timeit(lambda: find(picture), number=1) for picture in numpy.load(sys.argv[1])
+))
+"""
+_SIZES = (320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160)
+# At the device's own 6 Hz, most frames would have no phosphenes to work out.
+_EVERY_FRAME = {"implant.model": "scoreboard", "stimulation.rate_hz": 0}
+
+
+def run() -> Iterator[Row]:
+    footage = pictures(90)
+    config = salcam.Config().updated(_EVERY_FRAME)
+    for width, height in _SIZES:
+        size = f"{width}×{height}"
+        frames = [cv2.resize(picture, (width, height)) for picture in footage]
+        row = partial(Row, peer=_PEER, peer_ms=_peer_ms(frames[:: 3 if height < 1000 else 20]))
+        for name in ("histogram_saliency", "dictionary_saliency"):
+            yield row(f"`{name}`, {size}", _each_ms(getattr(salcam, name), frames))
+        between, keyframe = _stream_ms(frames, config)
+        resize = f"{_each_ms(shrink, frames):.2f} ms of it is the resize"
+        yield row(f"Analysis between keyframes, {size}", between, note=resize)
+        drawn, _ = _stream_ms(frames, config, "highlight", "phosphene")
+        yield row(f"The same with `highlight` and Argus II scoreboard, {size}", drawn)
+        yield row(f"Analysis with a whole keyframe, {size}", keyframe)
+
+    frames = [cv2.resize(picture, (640, 480)) for picture in footage]
+    for view in VIEWS:
+        yield Row(
+            f"A frame between keyframes, `{view}`, 640×480", _stream_ms(frames, config, view)[0]
+        )
+    with salcam.Pipeline() as pipeline:
+        photo = _each_ms(lambda rgb: pipeline.process(Frame(rgb, still=True)).mask, frames)
+    yield Row("A photo's mask, 640×480", photo)
+
+
+def _each_ms(function: Callable[[np.ndarray], object], frames: list[np.ndarray]) -> float:
+    upcoming = cycle(frames)
+    return median_ms(lambda: function(next(upcoming)), len(frames))
+
+
+def _stream_ms(frames: list[np.ndarray], config: "salcam.Config", *views: str) -> list[float]:
+    """The median time of a frame between keyframes, and of one that is a keyframe."""
+    times: tuple[list[float], ...] = [], []
+    renderer = Renderer(config)
+    with salcam.Pipeline(config) as pipeline:
+        for rgb in frames:
+            start = time.perf_counter()
+            result = pipeline.process(rgb)
+            for view in views:
+                renderer.render(result, view)
+            times[result.is_keyframe].append(1000 * (time.perf_counter() - start))
+    return [statistics.median(kind) for kind in times]
+
+
+def _peer_ms(frames: list[np.ndarray]) -> float:
+    """The peer is in OpenCV's contrib wheel, which cannot share an environment with ours."""
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(path := Path(folder, "frames.npy"), frames)
+        uv = ["uv", "run", "-q", "--isolated", "--no-project"]
+        command = [*uv, "--with", "opencv-contrib-python-headless", "python", "-c", _PEER_PROGRAM]
+        return float(subprocess.check_output([*command, path]))
