@@ -21,7 +21,8 @@ class Measures:
     """One map's measures. A curve has a value for each threshold from 0 to 255."""
 
     mae: float
-    adaptive_f: float
+    adaptive_precision: float
+    adaptive_recall: float
     f1: float
     s: float
     auc: float
@@ -53,9 +54,8 @@ def measure(saliency: np.ndarray, truth: np.ndarray) -> Measures:
     lit, hits = np.count_nonzero(mask), np.count_nonzero(mask & truth)
     return Measures(
         mae=(counts[0] @ values + counts[1] @ (1 - values)) / truth.size,
-        adaptive_f=float(
-            f_measure(adaptive[1] / max(adaptive.sum(), 1), adaptive[1] / max(positives, 1))
-        ),
+        adaptive_precision=adaptive[1] / max(adaptive.sum(), 1),
+        adaptive_recall=adaptive[1] / max(positives, 1),
         f1=2 * hits / (lit + positives) if lit + positives else 1.0,
         s=_s_measure(quadrants, values),
         auc=_auc(counts),

@@ -11,6 +11,7 @@ _HEADINGS = {
     "max_f": "maxF",
     "max_mean_f": "maxF'",
     "adaptive_f": "adpF",
+    "adaptive_mean_f": "adpF'",
     "f1": "F1",
     "s": "S",
     "max_e": "maxE",

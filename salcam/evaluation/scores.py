@@ -106,12 +106,14 @@ class _Tally:
 
         precision, recall, e = mean("precision"), mean("recall"), mean("e")
         f_curve = np.mean([f_measure(m.precision, m.recall) for m in every], axis=0)
+        adaptive = np.array([(m.adaptive_precision, m.adaptive_recall) for m in every]).T
         aucs = [m.auc for m in every if not np.isnan(m.auc)]
         summary = {
             "mae": mean("mae"),
             "max_f": f_measure(precision, recall).max(),
             "max_mean_f": f_curve.max(),
-            "adaptive_f": mean("adaptive_f"),
+            "adaptive_f": f_measure(*adaptive.mean(axis=1)),
+            "adaptive_mean_f": f_measure(*adaptive).mean(),
             "f1": mean("f1"),
             "s": mean("s"),
             "max_e": e.max(),

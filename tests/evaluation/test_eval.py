@@ -76,7 +76,7 @@ def test_each_stage_scores_as_pysodmetrics_scores_its_maps(tmp_path):
             "mae": theirs["mae"],
             "max_f": (1.3 * precision * recall / (0.3 * precision + recall)).max(),
             "max_mean_f": theirs["fm"]["curve"].max(),
-            "adaptive_f": theirs["fm"]["adp"],
+            "adaptive_mean_f": theirs["fm"]["adp"],
             "s": theirs["sm"],
             "max_e": theirs["em"]["curve"].max(),
             "mean_e": theirs["em"]["curve"].mean(),

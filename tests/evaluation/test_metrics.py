@@ -20,7 +20,7 @@ def assert_agrees(saliency, truth):
         theirs |= metric.get_results()
     pairs = [
         (ours.mae, theirs["mae"]),
-        (ours.adaptive_f, theirs["fm"]["adp"]),
+        (f_measure(ours.adaptive_precision, ours.adaptive_recall), theirs["fm"]["adp"]),
         (ours.s, theirs["sm"]),
         (ours.e, theirs["em"]["curve"][::-1]),
         (ours.precision, theirs["pr"]["p"][::-1]),
