@@ -14,7 +14,8 @@ refiner:
 
 tracking:
   keyframe_interval_s: 0.125     # Frame time between keyframes; 0 makes every frame one.
-  smoothing_s: 0.08              # Time constant with which a new mask is blended in.
+  smoothing_s: 0.05              # Time constant with which a new mask is blended in.
+  favour_followed: true          # While the camera follows one object, leave out those it sweeps past.
 
 view:
   name: compare                  # What to draw: compare, highlight, overlay, phosphene, saliency, mask.

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from salcam.config import Config
-from salcam.frame import ANALYSIS_SIZE, Frame, as_rgb, shrink
+from salcam.frame import Frame, as_rgb, shrink
 from salcam.keyframes import KeyframeStages
 from salcam.result import Result
 from salcam.saliency.histogram import histogram_map
@@ -56,12 +56,12 @@ class Pipeline:
         """Forget all earlier frames, as for a new source."""
         self._motion = MotionEstimator()
         self._time_s: float | None = None
+        self._shape: tuple[int, ...] = ()
         self._start_shot()
 
     def warm_up(self) -> None:
         """Compile and load the classical stages, so that the first frame does not have to."""
-        shape = (ANALYSIS_SIZE, ANALYSIS_SIZE, 3)
-        rgb = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+        rgb = shrink(np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8))
         Pipeline(self._config.updated({"refiner.model": "none"})).process(rgb)
 
     def process(self, frame: Frame | np.ndarray) -> Result:
@@ -70,9 +70,9 @@ class Pipeline:
             time_s = 0 if self._time_s is None else self._time_s + 1 / ASSUMED_FPS
             frame = Frame(as_rgb(frame), time_s)
         elapsed_s = 0 if self._time_s is None else frame.time_s - self._time_s
-        if frame.still or elapsed_s < 0:
+        if frame.still or elapsed_s < 0 or frame.rgb.shape != self._shape:
             self.reset()
-        self._time_s = frame.time_s
+        self._time_s, self._shape = frame.time_s, frame.rgb.shape
 
         small = shrink(frame.rgb)
         half = shrink(small, SIZE)
@@ -89,7 +89,7 @@ class Pipeline:
         answered = self._collect()
         if not self._job and self._schedule.is_due(frame.time_s, motion, histogram):
             answered |= self._take_keyframe(frame, small, motion, histogram)
-        tracked = self._tracker.blend(elapsed_s)
+        tracked = self._tracker.blend(elapsed_s, answered)
         if tracked is None:
             return Result(frame, small, histogram, False, None)
         return Result(frame, small, tracked, answered, frame.time_s - self._answered_s)

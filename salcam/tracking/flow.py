@@ -1,6 +1,7 @@
 """Optical flow between consecutive frames, and what it fails to explain."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -19,7 +20,7 @@ COARSE_IDENTITY = IDENTITY[:COARSE, :COARSE].copy()
 
 def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
     """Move a map of an earlier frame to where ``origins`` says each pixel came from."""
-    return cv2.remap(values, origins, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(values, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,15 @@ class Motion:
     """(x, y) in the earlier frame of each pixel of this one, at the analysis size."""
     coarse_origins: np.ndarray
     """The same between thumbnails."""
-    changed: np.ndarray
-    """``bool`` thumbnail: True where the moved earlier frame does not look like this one."""
     thumbnail: np.ndarray
     """This frame, ``uint8`` RGB."""
+    expected: np.ndarray
+    """The earlier frame's thumbnail, moved."""
+
+    @cached_property
+    def changed(self) -> np.ndarray:
+        """``bool`` thumbnail: True where the moved earlier frame does not look like this one."""
+        return differs(self.expected, self.thumbnail, CHANGE)
 
 
 class MotionEstimator:
@@ -49,12 +55,11 @@ class MotionEstimator:
         thumbnail = cv2.resize(half_rgb, (COARSE, COARSE), interpolation=cv2.INTER_AREA)
         previous, self._previous = self._previous, (grey, thumbnail)
         if previous is None:
-            return Motion(IDENTITY, COARSE_IDENTITY, np.ones((COARSE, COARSE), bool), thumbnail)
+            return Motion(IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)
 
         flow = self._dis.calc(grey, previous[0], None)  # type: ignore[call-overload]
         coarse = cv2.resize(flow, (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE) + COARSE_IDENTITY
-        changed = differs(warp(previous[1], coarse), thumbnail, CHANGE)
-        return Motion(cv2.add(flow, IDENTITY), coarse, changed, thumbnail)
+        return Motion(cv2.add(flow, IDENTITY), coarse, thumbnail, warp(previous[1], coarse))
 
 
 def differs(one: np.ndarray, other: np.ndarray, by: int) -> np.ndarray:

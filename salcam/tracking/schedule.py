@@ -1,5 +1,6 @@
 """When a frame should be a keyframe."""
 
+import cv2
 import numpy as np
 
 from salcam.tracking.flow import Motion, differs
@@ -7,17 +8,28 @@ from salcam.tracking.settings import TrackingSettings
 
 CUT_SHARE = 0.4
 """Share of the picture that the flow cannot explain, from which a frame starts a new shot."""
+CUT_VARIANCE = 0.3
+"""The same, as a share of both frames' variance: 0 for frames alike, 1 for unrelated ones."""
 NEWCOMER_SHARE = 0.02
 """Share that is both unexplained and salient, from which a keyframe is taken early."""
 REST_INTERVAL_S = 1.0
 """Time between keyframes once the picture has not changed over several of them."""
 _SETTLING_KEYFRAMES = 3
 _REST_CHANGE = 12
+_NOISE_VARIANCE = 200  # summed over the channels; a noisy camera stays under it
 
 
 def is_cut(motion: Motion) -> bool:
     """Whether a frame has nothing to do with the one before it."""
-    return np.count_nonzero(motion.changed) > CUT_SHARE * motion.changed.size
+    if np.count_nonzero(motion.changed) > CUT_SHARE * motion.changed.size:
+        return True
+    # Dim or plain scenes differ by little, however unlike they are.
+    pair = motion.expected, motion.thumbnail
+    before, now, miss = (
+        np.square(cv2.meanStdDev(picture)[1]).sum()
+        for picture in (*pair, cv2.subtract(*pair, dtype=cv2.CV_16S))
+    )
+    return bool(miss > max(CUT_VARIANCE * (before + now), _NOISE_VARIANCE))
 
 
 class Schedule:
@@ -27,6 +39,7 @@ class Schedule:
         self._interval_s = settings.keyframe_interval_s
         self._last: tuple[float, np.ndarray] | None = None
         self._resting = 0
+        self._newcomer = False
 
     def is_due(self, time_s: float, motion: Motion, histogram: np.ndarray) -> bool:
         """Whether this frame, with its histogram saliency, should be a keyframe."""
@@ -35,13 +48,13 @@ class Schedule:
         waited = time_s - self._last[0] + 1e-3  # containers round times to a millisecond
         if self._resting >= _SETTLING_KEYFRAMES and self._at_rest(motion):
             return waited >= max(self._interval_s, REST_INTERVAL_S)
-        newcomer = np.mean(histogram[::2, ::2] * motion.changed) > NEWCOMER_SHARE
-        return waited >= (self._interval_s / 2 if newcomer else self._interval_s)
+        self._newcomer |= bool(np.mean(histogram[::2, ::2] * motion.changed) > NEWCOMER_SHARE)
+        return waited >= (self._interval_s / 2 if self._newcomer else self._interval_s)
 
     def mark(self, time_s: float, motion: Motion) -> None:
         """Note that this frame was taken as a keyframe."""
         self._resting = self._resting + 1 if self._at_rest(motion) else 0
-        self._last = time_s, motion.thumbnail
+        self._last, self._newcomer = (time_s, motion.thumbnail), False
 
     def _at_rest(self, motion: Motion) -> bool:
         if self._last is None:

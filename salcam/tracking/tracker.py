@@ -1,6 +1,7 @@
 """Carries keyframe answers along the optical flow, and blends new ones in."""
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -8,9 +9,22 @@ import numpy as np
 from salcam.frame import enlarge
 from salcam.tracking.flow import COARSE, COARSE_IDENTITY, IDENTITY, Motion, warp
 from salcam.tracking.following import drop_passing
+from salcam.tracking.pacing import paced
+from salcam.tracking.palette import Palette
 from salcam.tracking.settings import TrackingSettings
 
 _VELOCITY_MEMORY_S = 0.15
+# Trimming a mask that is about to be replaced anyway would make its area pulse.
+_TRAIL_AFTER_S = 0.2
+
+
+@dataclass
+class _Awaited:
+    """A keyframe whose answer is late, and what has happened since."""
+
+    thumbnail: np.ndarray
+    origins: np.ndarray
+    changed: np.ndarray
 
 
 class Tracker:
@@ -21,17 +35,24 @@ class Tracker:
         self.answer: np.ndarray | None = None
         """The latest keyframe's answer, moved to the present frame."""
         self._shown: np.ndarray | None = None
-        self._since_keyframe: np.ndarray | None = None
-        self._doubt = np.zeros((COARSE, COARSE), np.float32)
+        self._awaited: _Awaited | None = None
+        self._carried_s = 0.0
+        self._doubt = np.zeros((COARSE, COARSE), bool)
         self._velocity = np.zeros((COARSE, COARSE, 2), np.float32)
 
     def advance(self, motion: Motion, elapsed_s: float) -> None:
         """Move everything on to the next frame."""
-        self.answer, self._shown, self._since_keyframe = (
-            None if carried is None else warp(carried, motion.origins)
-            for carried in (self.answer, self._shown, self._since_keyframe)
-        )
-        np.maximum(self._doubt, motion.changed, out=self._doubt)
+        self._thumbnail = motion.thumbnail
+        self._carried_s += elapsed_s
+        self._doubt |= motion.changed
+        if self.answer is not None and self._shown is not None:
+            moved = [warp(carried, motion.origins) for carried in (self.answer, self._shown)]
+            if self._carried_s > _TRAIL_AFTER_S:
+                moved = self._without_trail(self._doubt, *moved)
+            self.answer, self._shown = moved
+        if self._awaited:
+            self._awaited.origins = warp(self._awaited.origins, motion.origins)
+            self._awaited.changed |= motion.changed
         if elapsed_s:
             step = (COARSE_IDENTITY - motion.coarse_origins) / (COARSE * elapsed_s)
             carried = warp(self._velocity, motion.coarse_origins)
@@ -39,28 +60,37 @@ class Tracker:
 
     def expect(self) -> None:
         """Note that the present frame is a keyframe whose answer will come late."""
-        self._since_keyframe = IDENTITY
+        self._awaited = _Awaited(self._thumbnail, IDENTITY, np.zeros_like(self._doubt))
 
     def accept(self, answer: np.ndarray) -> None:
         """Take a keyframe's answer."""
-        if self._since_keyframe is not None:
-            answer, self._since_keyframe = warp(answer, self._since_keyframe), None
+        late, self._awaited = self._awaited, None
+        self._palette = Palette(late.thumbnail if late else self._thumbnail, answer)
+        if late:
+            (answer,) = self._without_trail(late.changed, warp(answer, late.origins))
         if self._settings.favour_followed:
             answer = drop_passing(answer, self._velocity)
-        self.answer = answer
-        if self._shown is not None:
-            # Where the flow lost track, the past is a ghost and not worth blending with.
-            doubt = enlarge(cv2.dilate(self._doubt, np.ones((3, 3))), answer)
-            self._shown = cv2.blendLinear(answer, self._shown, doubt, 1 - doubt)
-        self._doubt[:] = 0
+        self.answer, self._carried_s = answer, 0
 
-    def blend(self, elapsed_s: float) -> np.ndarray | None:
+    def blend(self, elapsed_s: float, answered: bool) -> np.ndarray | None:
         """Ease what is shown towards the answer, and return it; None before any answer."""
         if self._shown is None or self.answer is None or not self._settings.smoothing_s:
             self._shown = self.answer
         else:
-            self._shown = _ease(self._shown, self.answer, elapsed_s, self._settings.smoothing_s)
+            eased = _ease(self._shown, self.answer, elapsed_s, self._settings.smoothing_s)
+            if answered:  # where the flow lost track, the past is not worth blending with
+                doubt = enlarge(cv2.dilate(self._doubt.astype(np.float32), np.ones((3, 3))), eased)
+                eased = cv2.blendLinear(self.answer, eased, doubt, 1 - doubt)
+            self._shown = paced(self._shown, eased, elapsed_s)
+        if answered:
+            self._doubt[:] = False
         return self._shown
+
+    def _without_trail(self, changed: np.ndarray, *maps: np.ndarray) -> list[np.ndarray]:
+        """Ground that an object uncovers has no past, so the flow leaves the object's on it."""
+        kept = ~(changed & self._palette.foreign(self._thumbnail))
+        weight = enlarge(kept.astype(np.float32), maps[0])
+        return [values * weight for values in maps]
 
 
 def _ease(past: np.ndarray, goal: np.ndarray, elapsed_s: float, constant_s: float) -> np.ndarray:
