@@ -51,9 +51,8 @@ def run() -> Iterator[Row]:
 
     frames = [cv2.resize(picture, (640, 480)) for picture in footage]
     for view in VIEWS:
-        yield Row(
-            f"A frame between keyframes, `{view}`, 640×480", _stream_ms(frames, config, view)[0]
-        )
+        between, _ = _stream_ms(frames, config, view)
+        yield Row(f"A frame between keyframes, `{view}`, 640×480", between)
     with salcam.Pipeline() as pipeline:
         photo = _each_ms(lambda rgb: pipeline.process(Frame(rgb, still=True)).mask, frames)
     yield Row("A photo's mask, 640×480", photo)

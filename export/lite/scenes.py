@@ -88,7 +88,7 @@ class Scenes:
     def through_camera(self, rgb: np.ndarray, empty: bool = False) -> np.ndarray:
         """Add a cheap camera's faults: uneven light, darkness, blur, noise and compression."""
         rng = self._rng
-        picture = rgb.astype(np.float32)
+        picture: np.ndarray = rgb.astype(np.float32)
         if rng.random() < (0.7 if empty else 0.2):
             picture *= self._light()
         if rng.random() < (0.2 if empty else 0.04):
@@ -104,7 +104,9 @@ class Scenes:
             picture += rng.uniform(0.5, 8) * rng.standard_normal(picture.shape, np.float32)
         rgb = picture.clip(0, 255).astype(np.uint8)
         if rng.random() < 0.15:
-            _, data = cv2.imencode(".jpg", rgb, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(30, 90)])
+            _, data = cv2.imencode(
+                ".jpg", rgb, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))]
+            )
             rgb = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
         return rgb
 

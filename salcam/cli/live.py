@@ -1,6 +1,5 @@
 """``salcam live``."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,8 +42,6 @@ def command(
     SOURCE is a camera's number or name, a video file, "browser" (the browser's own camera) or
     "demo". The default is the first camera, or the demo where there is none.
     """
-    # Read as numpy loads. Idle BLAS threads spin, and would take a core from the browser.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from salcam.live.serve import serve
 
     serve(config, source, host=host, port=port, recordings=recordings, open_page=not no_browser)

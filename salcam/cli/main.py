@@ -1,5 +1,6 @@
 """The ``salcam`` command: finds the subcommand, and words its faults."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -59,3 +60,5 @@ def main() -> None:
 
     With no command, salcam runs `live`.
     """
+    # Read as numpy loads. Idle BLAS threads spin, and would take a core from salcam's own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import signal
 import warnings
 from pathlib import Path
@@ -47,8 +46,6 @@ def command(
     if view is not None:
         config = config.updated({"view.name": view})
 
-    # Replay runs threads of its own; the libraries' pools would only spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # collecting among the libraries' objects is a fifth of the time for one photo
     import cv2
     from tqdm import tqdm
@@ -58,7 +55,7 @@ def command(
     gc.freeze()
     gc.enable()
     atexit.register(gc.freeze)
-    cv2.setNumThreads(1)
+    cv2.setNumThreads(1)  # replay runs threads of its own
     warnings.filterwarnings("ignore", module="PIL")  # about metadata, which is dropped anyway
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     try:

@@ -2,20 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, overload
 
 from salcam.media.base import Source
 from salcam.media.files import PICTURE_FORMATS, VIDEO_SUFFIXES, check_readable
 
-if TYPE_CHECKING:
-    from salcam.media.camera import Camera
 
-
-@overload
-def open_source(name: Literal["demo"] | os.PathLike[str]) -> Source: ...
-@overload
-def open_source(name: str | int) -> "Source | Camera": ...
-def open_source(name: str | int | os.PathLike[str]) -> "Source | Camera":
+def open_source(name: str | int | os.PathLike[str]) -> Source:
     """Open a video, a picture, a folder of pictures, ``"demo"`` or a camera's number.
 
     Frames come upright, in sRGB, with square pixels. An input that is damaged part-way gives

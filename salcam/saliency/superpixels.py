@@ -20,7 +20,7 @@ def superpixels(lab: np.ndarray, count: int, compactness: float) -> np.ndarray:
     planes = np.stack(
         [*lab.transpose(2, 0, 1), *PLACES.transpose(2, 0, 1) * (across * compactness)]
     )
-    points = cv2.merge(planes)
+    points = cv2.merge(list(planes))
     cell = np.arange(SIZE, dtype=np.int32) * across // SIZE
     labels = cell[:, None] * across + cell
     for _ in range(ITERATIONS):

@@ -1,0 +1,81 @@
+"""``python -m benchmarks.ablation inputs|cut FOLDER`` scores what each part earns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+
+from salcam.config import Config
+from salcam.evaluation.dataset import Item, find_items
+from salcam.evaluation.report import table
+from salcam.evaluation.scores import score
+from salcam.frame import Frame
+from salcam.pipeline import Pipeline
+from salcam.refine.load import Refiner
+
+_TOUCHING = 0.05  # share of the border that an object must cover to count as touching it
+_folder = click.argument("folder", type=click.Path(exists=True, path_type=Path))
+
+
+@dataclass
+class _Withholding:
+    """A refiner that is not told some of its inputs."""
+
+    refiner: Refiner
+    withheld: str
+    name: str = "lite"
+    device: str = "CPU"
+
+    def refine(self, frame: Frame, small_rgb: np.ndarray, *hints: np.ndarray | None) -> np.ndarray:
+        nothing = np.zeros(small_rgb.shape[:2], np.float32)
+        absent = {"dictionary": nothing, "histogram": nothing, "tracked": None}
+        told = (
+            blank if self.withheld in (name, "masks") else hint
+            for (name, blank), hint in zip(absent.items(), hints, strict=True)
+        )
+        return self.refiner.refine(frame, small_rgb, *told)  # type: ignore[arg-type]
+
+
+@click.group()
+def main() -> None:
+    """Score a data set with parts of the pipeline left out."""
+
+
+@main.command()
+@_folder
+def inputs(folder: Path) -> None:
+    """The network without each of its three masks, and without all."""
+    items = find_items(folder)
+    pipelines = {"default": Pipeline()}
+    for withheld in "dictionary", "histogram", *["tracked"] * items[0].is_video, "masks":
+        pipelines[f"no {withheld}"] = pipeline = Pipeline()
+        stages = pipeline._stages
+        stages.refiner = _Withholding(stages.refiner, withheld)  # type: ignore[arg-type]
+    if items[0].is_video:
+        pipelines["no following"] = Pipeline(Config().updated({"tracking.favour_followed": False}))
+    click.echo(table(score(items, pipelines)))
+
+
+@main.command()
+@_folder
+def cut(folder: Path) -> None:
+    """The dictionary stage with and without its cut, on all photos and where it should matter."""
+    stage = Config().updated({"pipeline.stage": "dictionary"})
+    pipelines = {
+        name: Pipeline(stage.updated({"saliency.dictionary_cut": on}))
+        for name, on in (("cut off", False), ("cut on", True))
+    }
+    every = find_items(folder)
+    for name, items in ("all", every), ("touching", list(filter(_touches_border, every))):
+        click.echo(f"{name}: {len(items)} photos\n{table(score(items, pipelines))}")
+
+
+def _touches_border(item: Item) -> bool:
+    mask = np.asarray(cv2.imread(str(item.masks[0]), cv2.IMREAD_GRAYSCALE)) >= 128
+    return np.r_[mask[0], mask[-1], mask[:, 0], mask[:, -1]].mean() > _TOUCHING
+
+
+if __name__ == "__main__":
+    main()
