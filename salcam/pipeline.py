@@ -120,7 +120,7 @@ class Pipeline:
         job, self._job = self._job, None
         if error := job.exception():
             self.refiner_error = str(error) or type(error).__name__
-            self._tracker = Tracker(self._config.tracking)
+            self._tracker.answer = None
             return False
         self.refiner_error = None
         if self._asked_s is None:  # it was asked before a cut

@@ -66,10 +66,12 @@ def test_live_discards_an_answer_from_before_a_cut(held):
         assert iou(repeat_until(pipeline, after, lambda r: r.is_keyframe).mask, ball) > 0.9
 
 
-def test_live_reports_a_failing_refiner_and_takes_it_back(held):
+@pytest.mark.parametrize("interval_s", [0, 0.125])
+def test_live_reports_a_failing_refiner_and_takes_it_back(held, interval_s):
     picture, _ = with_ball(ground(), 160)
     held.go.set()
-    with salcam.Pipeline(live=True) as pipeline:
+    config = salcam.Config().updated({"tracking.keyframe_interval_s": interval_s})
+    with salcam.Pipeline(config, live=True) as pipeline:
         repeat_until(pipeline, picture, lambda result: result.is_keyframe)
         held.fault = RuntimeError("out of memory")
         result = repeat_until(pipeline, picture, lambda _: pipeline.refiner_error)

@@ -37,6 +37,7 @@ class Tracker:
         self._shown: np.ndarray | None = None
         self._awaited: _Awaited | None = None
         self._carried_s = 0.0
+        self._thumbnail = np.zeros((COARSE, COARSE, 3), np.uint8)
         self._doubt = np.zeros((COARSE, COARSE), bool)
         self._velocity = np.zeros((COARSE, COARSE, 2), np.float32)
 
