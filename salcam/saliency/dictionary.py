@@ -13,10 +13,11 @@ from salcam.saliency.residuals import cluster, dense_error, propagate, sparse_er
 from salcam.saliency.settings import SaliencySettings
 from salcam.saliency.superpixels import superpixels
 
-SCALES = ((50, 10), (100, 10), (150, 20), (200, 20), (250, 25), (300, 25), (350, 30), (400, 30))
-"""(superpixel count, compactness) of the papers' eight scales."""
+SCALES = ((50, 20), (100, 20), (150, 20), (200, 20), (250, 25), (300, 25), (350, 30), (400, 30))
+"""(superpixel count, compactness) of the papers' eight scales, but with 20 for their two 10s."""
 LIKELIHOOD_BINS = 60
-PLACE_WEIGHT = 0.4
+FOCUS_SIGMA = 0.22
+PLACE_WEIGHT = 0.2
 """Of x and y beside the colours in a feature. The papers use 1, which scores lower."""
 
 
@@ -53,12 +54,10 @@ def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
 
 
 def focus(error: np.ndarray) -> np.ndarray:
-    """Weight a map by a Gaussian on its centre of mass, with σ a quarter of the picture."""
+    """Weight a map by a Gaussian midway between its centre of mass and the picture's centre."""
     place = PLACES[0, :, 0]
-    across, down = (
-        np.exp(-8 * np.square(place - mass @ place / max(mass.sum(), 1e-9)))
-        for mass in (error.sum(axis=0), error.sum(axis=1))
-    )
+    middles = (np.average(place, weights=error.sum(axis) + 1e-9) / 2 + 0.25 for axis in (0, 1))
+    across, down = (np.exp(-np.square((place - at) / FOCUS_SIGMA) / 2) for at in middles)
     return normalise(error * down[:, None] * across)
 
 

@@ -96,8 +96,8 @@ def test_propagation_follows_its_equation(photo):
 
 def test_focus_and_posterior_follow_their_equations():
     one, other = (shrink(f(), SIZE) / np.float32(255) for f in (data.camera, data.moon))
-    middle = np.average(PLACES.reshape(-1, 2), axis=0, weights=one.ravel())
-    weighted = one * np.exp(-np.square(PLACES - middle).sum(axis=2) / (2 * 0.25**2))
+    middle = np.average(PLACES.reshape(-1, 2), axis=0, weights=one.ravel()) / 2 + 0.25
+    weighted = one * np.exp(-np.square(PLACES - middle).sum(axis=2) / (2 * 0.22**2))
     np.testing.assert_allclose(
         focus(one), (weighted - weighted.min()) / np.ptp(weighted), atol=1e-4
     )
