@@ -50,6 +50,12 @@ def shrink(picture: np.ndarray, side: int = ANALYSIS_SIZE) -> np.ndarray:
     return picture
 
 
+def fitted_size(picture: np.ndarray, width: int, height: int) -> tuple[int, int]:
+    """The width and height at which a picture fits a box, keeping its shape."""
+    scale = min(width / picture.shape[1], height / picture.shape[0])
+    return max(1, round(picture.shape[1] * scale)), max(1, round(picture.shape[0] * scale))
+
+
 def enlarge(values: np.ndarray, like: np.ndarray) -> np.ndarray:
     """Stretch a map in [0, 1] to the height and width of ``like``."""
     stretched = cv2.resize(values, like.shape[1::-1], interpolation=cv2.INTER_LINEAR)

@@ -6,12 +6,9 @@ import cv2
 import numpy as np
 
 from salcam.result import Result
-from salcam.views.compare import PANEL
+from salcam.views.compare import Box, picture_boxes
 
 JPEG_QUALITY = 85
-
-Box = tuple[int, int, int, int]
-"""Left, top, width and height."""
 
 
 @dataclass(frozen=True)
@@ -35,18 +32,5 @@ def make_picture(drawn: np.ndarray, view: str, result: Result, taken_at: float) 
     height, width = drawn.shape[:2]
     panels = [(0, 0, width, height)]
     if view == "compare":
-        panels = _compare_panels(width, height, result.frame.rgb)
+        panels = picture_boxes(result.frame.rgb)
     return Picture(pixels, jpeg, view, panels, taken_at, result.keyframe_age_s)
-
-
-def _compare_panels(width: int, height: int, frame: np.ndarray) -> list[Box]:
-    """Where the four pictures lie on the sheet: two rows, each under a bar of labels."""
-    scale = min(PANEL[0] / frame.shape[1], PANEL[1] / frame.shape[0])
-    top_width, top_height = (max(1, round(side * scale)) for side in frame.shape[1::-1])
-    bar, side = (height - top_height - PANEL[1]) // 2, PANEL[1]
-    rows = (bar, top_width, top_height), (height - side, side, side)
-    return [
-        (left + (PANEL[0] - w) // 2, top, w, h)
-        for top, w, h in rows
-        for left in (0, width - PANEL[0])
-    ]

@@ -4,7 +4,7 @@ import av
 import cv2
 import numpy as np
 
-from salcam.frame import as_rgb
+from salcam.frame import as_rgb, fitted_size
 
 # BT.601 at limited range: its luma is OpenCV's grey, and readers that ignore tags assume it.
 _RGB_TO_YUV = np.array(
@@ -17,12 +17,12 @@ def fit(picture: np.ndarray, width: int, height: int) -> np.ndarray:
     """Centre a picture on black at this size, keeping its shape."""
     if picture.shape[:2] == (height, width):
         return picture
-    scale = min(width / picture.shape[1], height / picture.shape[0])
-    across, down = (max(1, round(side * scale)) for side in picture.shape[1::-1])
+    across, down = fitted_size(picture, width, height)
+    how = cv2.INTER_AREA if down < len(picture) else cv2.INTER_LINEAR
     left, top = (width - across) // 2, (height - down) // 2
     fitted = np.zeros((height, width, *picture.shape[2:]), np.uint8)
     fitted[top : top + down, left : left + across] = cv2.resize(
-        picture, (across, down), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+        picture, (across, down), interpolation=how
     )
     return fitted
 

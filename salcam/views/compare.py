@@ -5,12 +5,16 @@ import functools
 import numpy as np
 from PIL import Image, ImageDraw
 
+from salcam.frame import fitted_size
 from salcam.views.drawing import fitted, font, paste
 
 PANEL = 480, 360
 """Width and height that every panel fits in."""
 _BAR, _GAP = 40, 8  # a label's height, and the space between the columns
 _PAPER, _INK = (28, 30, 36), (255, 255, 255)
+
+Box = tuple[int, int, int, int]
+"""Left, top, width and height."""
 
 
 def draw_compare(
@@ -23,6 +27,16 @@ def draw_compare(
     for picture, (x, y, height) in zip(pictures, _places(top_height), strict=True):
         paste(picture, sheet[y : y + height, x : x + PANEL[0]])
     return sheet
+
+
+def picture_boxes(frame: np.ndarray) -> list[Box]:
+    """Where the four pictures lie on the sheet that is drawn for ``frame``."""
+    width, height = fitted_size(frame, *PANEL)
+    sizes = [(width, height)] * 2 + [(PANEL[1], PANEL[1])] * 2
+    return [
+        (x + (PANEL[0] - across) // 2, y, across, down)
+        for (x, y, _), (across, down) in zip(_places(height + height % 2), sizes, strict=True)
+    ]
 
 
 def _places(top_height: int) -> list[tuple[int, int, int]]:

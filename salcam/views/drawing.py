@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from PIL import ImageFont
 
+from salcam.frame import fitted_size
+
 
 @functools.cache
 def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
@@ -14,9 +16,8 @@ def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 def fitted(picture: np.ndarray, width: int, height: int) -> np.ndarray:
     """Scale a picture to fit a box, keeping its shape."""
-    scale = min(width / picture.shape[1], height / picture.shape[0])
-    size = max(1, round(picture.shape[1] * scale)), max(1, round(picture.shape[0] * scale))
-    if scale < 0.5:  # plain interpolation would skip pixels, and fine detail would shimmer
+    size = fitted_size(picture, width, height)
+    if 2 * max(size) < max(picture.shape[:2]):  # skipping pixels would make fine detail shimmer
         picture = cv2.resize(picture, (2 * size[0], 2 * size[1]))
         return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     return cv2.resize(picture, size)
