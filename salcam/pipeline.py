@@ -7,18 +7,14 @@ from typing import Self
 import numpy as np
 
 from salcam.config import Config
-from salcam.frame import Frame, as_rgb, shrink
+from salcam.frame import Frame, shrink
 from salcam.keyframes import KeyframeStages
+from salcam.observer import Observation, Observer
 from salcam.result import Result
-from salcam.saliency.histogram import histogram_map
-from salcam.saliency.maps import SIZE
-from salcam.tracking.flow import Motion, MotionEstimator
-from salcam.tracking.schedule import Schedule, is_cut
+from salcam.tracking.flow import Motion
+from salcam.tracking.schedule import Schedule
 from salcam.tracking.tracker import Tracker
 from salcam.worker import Worker
-
-ASSUMED_FPS = 30
-"""The rate at which bare arrays are taken to follow each other."""
 
 
 class Pipeline:
@@ -54,9 +50,7 @@ class Pipeline:
 
     def reset(self) -> None:
         """Forget all earlier frames, as for a new source."""
-        self._motion = MotionEstimator()
-        self._time_s: float | None = None
-        self._shape: tuple[int, ...] = ()
+        self.observer = Observer(tracks=self._config.pipeline.stage != "histogram")
         self._start_shot()
 
     def warm_up(self) -> None:
@@ -66,30 +60,23 @@ class Pipeline:
 
     def process(self, frame: Frame | np.ndarray) -> Result:
         """Analyse the next frame: one from ``open_source``, or a grey, RGB or RGBA array."""
-        if not isinstance(frame, Frame):
-            time_s = 0 if self._time_s is None else self._time_s + 1 / ASSUMED_FPS
-            frame = Frame(as_rgb(frame), time_s)
-        elapsed_s = 0 if self._time_s is None else frame.time_s - self._time_s
-        if frame.still or elapsed_s < 0 or frame.rgb.shape != self._shape:
-            self.reset()
-        self._time_s, self._shape = frame.time_s, frame.rgb.shape
+        return self.conclude(self.observer.observe(frame))
 
-        small = shrink(frame.rgb)
-        half = shrink(small, SIZE)
-        histogram = histogram_map(half)
-        if self._config.pipeline.stage == "histogram":
+    def conclude(self, seen: Observation) -> Result:
+        """The second half of ``process``. Replay runs the first on another thread."""
+        frame, small, histogram, motion = seen.frame, seen.small_rgb, seen.histogram, seen.motion
+        if seen.starts_shot:
+            self._start_shot()
+        if motion is None:
             return Result(frame, small, histogram, False, None)
         if frame.still and not self._worker:
             return Result(frame, small, self._stages.answer(frame, small, histogram, None), True, 0)
 
-        motion = self._motion.update(small, half)
-        if is_cut(motion):
-            self._start_shot()
-        self._tracker.advance(motion, elapsed_s)
+        self._tracker.advance(motion, seen.elapsed_s)
         answered = self._collect()
         if not self._job and self._schedule.is_due(frame.time_s, motion, histogram):
             answered |= self._take_keyframe(frame, small, motion, histogram)
-        tracked = self._tracker.blend(elapsed_s, answered)
+        tracked = self._tracker.blend(seen.elapsed_s, answered)
         if tracked is None:
             return Result(frame, small, histogram, False, None)
         return Result(frame, small, tracked, answered, frame.time_s - self._answered_s)

@@ -19,13 +19,13 @@ from salcam.media.base import PartlyRead, Source
 from salcam.media.output import safe_output, writing
 from salcam.media.sink import Write, open_sink
 from salcam.media.source import open_source
-from salcam.media.threads import ahead, in_order
+from salcam.media.threads import ahead, cores, in_order
 from salcam.pipeline import Pipeline
 from salcam.prosthesis.stimulus import StimulusWriter
 from salcam.result import Result
 from salcam.views.renderer import Renderer
 
-_QUEUE_BYTES = 24 << 20  # of frames waiting between two steps: enough to ride out a keyframe
+_QUEUE_BYTES = 16 << 20  # of frames waiting between two steps: enough to ride out a keyframe
 _MOST_PIPELINES = 4
 
 
@@ -123,7 +123,7 @@ def _draw(source: Source, pipeline: Pipeline, config: Config, levels: bool) -> G
             closing(ahead(chain([first], frames), 1 if first.still else depth))
         )
         if first.still:  # photos are unrelated, so each core takes its own
-            count = min(_cores(), source.count or 1, depth + 1, _MOST_PIPELINES)
+            count = min(cores(), source.count or 1, depth + 1, _MOST_PIPELINES)
             idle: SimpleQueue[Pipeline] = SimpleQueue()
             idle.put(pipeline)
             for _ in range(count - 1):
@@ -131,9 +131,6 @@ def _draw(source: Source, pipeline: Pipeline, config: Config, levels: bool) -> G
             yield from in_order(draw_still, frames, count, count)
         else:
             renderer = Renderer(config)
-            results = stack.enter_context(closing(in_order(pipeline.process, frames, depth)))
+            seen = stack.enter_context(closing(in_order(pipeline.observer.observe, frames, depth)))
+            results = stack.enter_context(closing(in_order(pipeline.conclude, seen, depth)))
             yield from in_order(lambda result: draw(result, renderer), results, depth)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

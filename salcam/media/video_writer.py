@@ -18,6 +18,7 @@ from salcam.media.output import cannot_write, safe_output
 from salcam.media.pixels import COLOUR_TAGS, fit, to_palette, to_yuv
 from salcam.media.settings import OutputSettings
 from salcam.media.sound import Sound
+from salcam.media.threads import cores
 from salcam.media.video import Video
 
 
@@ -144,6 +145,7 @@ class VideoWriter:
         else:
             stream.width, stream.height = width + width % 2, height + height % 2
             stream.thread_type = "FRAME"
+            stream.thread_count = min(max(cores() - 1, 1), 16)  # one core is the analysis's
             for name, value in COLOUR_TAGS.items():
                 setattr(stream.codec_context, name, value)
         if kind.codec == "libx264":

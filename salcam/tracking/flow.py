@@ -49,12 +49,12 @@ class MotionEstimator:
         self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._previous: tuple[np.ndarray, np.ndarray] | None = None
 
-    def update(self, small_rgb: np.ndarray, half_rgb: np.ndarray) -> Motion:
-        """Take the next frame, at the analysis size and at half of it."""
+    def update(self, small_rgb: np.ndarray, half_rgb: np.ndarray, fresh: bool) -> Motion:
+        """Take the next frame, at the analysis size and at half of it; if ``fresh``, a first."""
         grey = cv2.cvtColor(small_rgb, cv2.COLOR_RGB2GRAY)
         thumbnail = cv2.resize(half_rgb, (COARSE, COARSE), interpolation=cv2.INTER_AREA)
         previous, self._previous = self._previous, (grey, thumbnail)
-        if previous is None:
+        if fresh or previous is None:
             return Motion(IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)
 
         flow = self._dis.calc(grey, previous[0], None)  # type: ignore[call-overload]

@@ -12,6 +12,8 @@ CUT_VARIANCE = 0.3
 """The same, as a share of both frames' variance: 0 for frames alike, 1 for unrelated ones."""
 NEWCOMER_SHARE = 0.02
 """Share that is both unexplained and salient, from which a keyframe is taken early."""
+CALM_SHARE, CALM_STRETCH = 0.002, 1.75
+"""While less than this share has gone unexplained, keyframes are this much further apart."""
 REST_INTERVAL_S = 1.0
 """Time between keyframes once the picture has not changed over several of them."""
 _SETTLING_KEYFRAMES = 3
@@ -33,13 +35,13 @@ def is_cut(motion: Motion) -> bool:
 
 
 class Schedule:
-    """Keyframes of one shot: regular, early for a new object, and rare while nothing moves."""
+    """Keyframes of one shot: early for a new object, later while the flow explains all."""
 
     def __init__(self, settings: TrackingSettings) -> None:
         self._interval_s = settings.keyframe_interval_s
         self._last: tuple[float, np.ndarray] | None = None
         self._resting = 0
-        self._newcomer = False
+        self._newcomer, self._unexplained = False, 0.0
 
     def is_due(self, time_s: float, motion: Motion, histogram: np.ndarray) -> bool:
         """Whether this frame, with its histogram saliency, should be a keyframe."""
@@ -49,12 +51,16 @@ class Schedule:
         if self._resting >= _SETTLING_KEYFRAMES and self._at_rest(motion):
             return waited >= max(self._interval_s, REST_INTERVAL_S)
         self._newcomer |= bool(np.mean(histogram[::2, ::2] * motion.changed) > NEWCOMER_SHARE)
-        return waited >= (self._interval_s / 2 if self._newcomer else self._interval_s)
+        self._unexplained += np.count_nonzero(motion.changed) / motion.changed.size
+        if self._newcomer:
+            return waited >= self._interval_s / 2
+        return waited >= self._interval_s * (1 if self._unexplained > CALM_SHARE else CALM_STRETCH)
 
     def mark(self, time_s: float, motion: Motion) -> None:
         """Note that this frame was taken as a keyframe."""
         self._resting = self._resting + 1 if self._at_rest(motion) else 0
-        self._last, self._newcomer = (time_s, motion.thumbnail), False
+        self._last = time_s, motion.thumbnail
+        self._newcomer, self._unexplained = False, 0.0
 
     def _at_rest(self, motion: Motion) -> bool:
         if self._last is None:

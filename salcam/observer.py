@@ -1,0 +1,49 @@
+"""The work of every frame: shrinking it, histogram saliency, and its motion since the last."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from salcam.frame import Frame, as_rgb, shrink
+from salcam.saliency.histogram import histogram_map
+from salcam.saliency.maps import SIZE
+from salcam.tracking.flow import Motion, MotionEstimator
+from salcam.tracking.schedule import is_cut
+
+ASSUMED_FPS = 30
+"""The rate at which bare arrays are taken to follow each other."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    frame: Frame
+    small_rgb: np.ndarray
+    histogram: np.ndarray
+    motion: Motion | None
+    """None where nothing is tracked."""
+    elapsed_s: float
+    starts_shot: bool
+
+
+class Observer:
+    """Looks at the frames of one stream, in order. It needs nothing from the keyframes."""
+
+    def __init__(self, tracks: bool) -> None:
+        self._estimator = MotionEstimator() if tracks else None
+        self._last: Frame | None = None
+
+    def observe(self, frame: Frame | np.ndarray) -> Observation:
+        last = self._last
+        if not isinstance(frame, Frame):
+            frame = Frame(as_rgb(frame), last.time_s + 1 / ASSUMED_FPS if last else 0)
+        self._last = frame
+        elapsed_s = frame.time_s - last.time_s if last else 0
+        fresh = not last or frame.still or elapsed_s < 0 or frame.rgb.shape != last.rgb.shape
+
+        small = shrink(frame.rgb)
+        half = shrink(small, SIZE)
+        motion = self._estimator.update(small, half, fresh) if self._estimator else None
+        starts_shot = fresh or bool(motion and is_cut(motion))
+        return Observation(
+            frame, small, histogram_map(half), motion, max(elapsed_s, 0), starts_shot
+        )
