@@ -1,0 +1,65 @@
+"""The manual's first pages and the tree's rules stay true."""
+
+import ast
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import salcam
+
+ROOT = Path(__file__).parents[1]
+STAGES = {"media", "saliency", "refine", "tracking", "prosthesis"}
+LAYERS = [
+    {"errors", "settings", "jit", "frame", "masks", "result", "worker"},
+    STAGES,
+    {"config", "config_file", "config_errors"},
+    {"observer", "keyframes", "pipeline", "views"},
+    {"replay", "live", "evaluation"},
+    {"cli"},
+]
+
+
+def test_imports_run_one_way():
+    layer = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+    for path in (ROOT / "salcam").rglob("*.py"):
+        own = path.relative_to(ROOT / "salcam").with_suffix("").parts[0]
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("salcam."):
+                other = node.module.split(".")[1]
+                assert layer[other] <= layer[own], f"{path} imports {node.module}"
+                assert other == own or not {own, other} <= STAGES, f"{path} imports {node.module}"
+
+
+def test_the_python_page_runs_and_lists_the_public_names(capsys):
+    page, names = (ROOT / "docs" / "python.md").read_text("utf-8"), {}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, names)
+    assert capsys.readouterr().out.startswith("0.00 s: the object covers")
+    assert all(0.2 < mask.mean() < 0.7 for mask in names["masks"])
+    table = page.partition("## The public names")[2].partition("## Pipeline")[0]
+    assert sorted(re.findall(r"^\| `(\w+)", table, re.MULTILINE)) == sorted(salcam.__all__)
+
+
+def test_the_readmes_replay_command_works_through_app_py(tmp_path):
+    (command,) = re.findall(r"^uv run salcam (replay demo .*?)(?: +#.*)?$", readme(), re.MULTILINE)
+    subprocess.run(
+        [sys.executable, ROOT / "app.py", *shlex.split(command)], cwd=tmp_path, check=True
+    )
+    assert sum(1 for _ in salcam.open_source(tmp_path / "demo.mp4")) == 270
+
+
+def readme():
+    return (ROOT / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+)
+def test_pages_are_listed_and_their_links_lead_somewhere(page):
+    assert page.name == "README.md" or f"(docs/{page.name})" in readme()
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
