@@ -36,6 +36,5 @@ class LiteRefiner:
     ) -> np.ndarray:
         """The object's map, at the size of ``small_rgb``."""
         hints = stack_hints(initial, histogram, tracked)
-        return drop_surfaces(
-            self._network.run(picture=small_rgb, hints=hints).clip(0, 1), small_rgb
-        )
+        found = self._network.run(picture=small_rgb, hints=hints).clip(0, 1)
+        return drop_surfaces(found, small_rgb)

@@ -41,25 +41,23 @@ def load_refiner(settings: RefinerSettings) -> Refiner | None:
         return LiteRefiner(Network(LITE_PATH, settings))
     path, side = Path(settings.model).expanduser(), ANALYSIS_SIZE
     network = Network(path, settings)
-    if network.inputs == {"picture": (side, side, 3), "hints": (3, side, side)}:
-        return _tried(LiteRefiner(network, path.name), path)
+    # A user's file is run once, so that it fails now and not at some keyframe.
+    rgb, hints = np.zeros((side, side, 3), np.uint8), np.zeros((3, side, side), np.float32)
+    if network.inputs == {"picture": rgb.shape, "hints": hints.shape}:
+        _check(network.run(picture=rgb, hints=hints), path)
+        return LiteRefiner(network, path.name)
     if OfficialRefiner.fits(network):
-        _tried(OfficialRefiner(network, video_side=16), path)
+        _check(OfficialRefiner(network, video_side=16).refine(Frame(rgb), rgb, *hints), path)
         return OfficialRefiner(network)
     found = ", ".join(f"{name} {list(shape)}" for name, shape in network.inputs.items())
     raise _wrong_network(path, f"its inputs are {found or 'none'}")
 
 
-def _tried(refiner: Refiner, path: Path) -> Refiner:
-    """Run a user's file once, so that it fails now and not at some keyframe."""
-    rgb = np.zeros((ANALYSIS_SIZE, ANALYSIS_SIZE, 3), np.uint8)
-    blank = np.zeros(rgb.shape[:2], np.float32)
-    answer = refiner.refine(Frame(rgb), rgb, blank, blank, None)
+def _check(answer: np.ndarray, path: Path) -> None:
     if answer.ndim != 2 or answer.dtype != np.float32 or not answer.size:
         raise _wrong_network(path, f"its output is {answer.dtype} {list(answer.shape)}")
     if np.isnan(answer).any():
         raise _wrong_network(path, "its output is NaN")
-    return refiner
 
 
 def _wrong_network(path: Path, fault: str) -> SalcamError:

@@ -28,7 +28,8 @@ def load(path, **settings):
 
 
 def refine(refiner):
-    rgb, hint = np.zeros((256, 256, 3), np.uint8), np.ones((256, 256), np.float32)
+    rgb = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)  # no bare surface
+    hint = np.ones((256, 256), np.float32)
     return refiner.refine(Frame(rgb), rgb, hint, 0.5 * hint, 0 * hint)
 
 
