@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.tracking.flow import Motion, differs
+from salcam.tracking.flow import COARSE_IDENTITY, Motion, differs
 from salcam.tracking.settings import TrackingSettings
 
 CUT_SHARE = 0.4
@@ -18,6 +18,7 @@ REST_INTERVAL_S = 1.0
 """Time between keyframes once the picture has not changed over several of them."""
 _SETTLING_KEYFRAMES = 3
 _REST_CHANGE = 12
+_FAST_PIXELS = 2  # of a thumbnail, in one frame
 _NOISE_VARIANCE = 200  # summed over the channels; a noisy camera stays under it
 
 
@@ -41,7 +42,7 @@ class Schedule:
         self._interval_s = settings.keyframe_interval_s
         self._last: tuple[float, np.ndarray] | None = None
         self._resting = 0
-        self._newcomer, self._unexplained = False, 0.0
+        self._newcomer, self._fast, self._unexplained = False, False, 0.0
 
     def is_due(self, time_s: float, motion: Motion, histogram: np.ndarray) -> bool:
         """Whether this frame, with its histogram saliency, should be a keyframe."""
@@ -52,15 +53,18 @@ class Schedule:
             return waited >= max(self._interval_s, REST_INTERVAL_S)
         self._newcomer |= bool(np.mean(histogram[::2, ::2] * motion.changed) > NEWCOMER_SHARE)
         self._unexplained += np.count_nonzero(motion.changed) / motion.changed.size
+        # What leaves the picture fast leaves nothing unexplained, but may leave a ghost.
+        self._fast |= cv2.norm(motion.coarse_origins, COARSE_IDENTITY, cv2.NORM_INF) > _FAST_PIXELS
         if self._newcomer:
             return waited >= self._interval_s / 2
-        return waited >= self._interval_s * (1 if self._unexplained > CALM_SHARE else CALM_STRETCH)
+        calm = self._unexplained <= CALM_SHARE and not self._fast
+        return waited >= self._interval_s * (CALM_STRETCH if calm else 1)
 
     def mark(self, time_s: float, motion: Motion) -> None:
         """Note that this frame was taken as a keyframe."""
         self._resting = self._resting + 1 if self._at_rest(motion) else 0
         self._last = time_s, motion.thumbnail
-        self._newcomer, self._unexplained = False, 0.0
+        self._newcomer, self._fast, self._unexplained = False, False, 0.0
 
     def _at_rest(self, motion: Motion) -> bool:
         if self._last is None:

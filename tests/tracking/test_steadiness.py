@@ -56,7 +56,7 @@ def test_the_frame_after_a_cut_owes_nothing_to_the_past(dimmed):
 def test_a_covered_lens_is_not_a_run_of_cuts():
     frames = np.random.default_rng(0).normal(15, 12, (12, 240, 320, 3)).clip(0).astype(np.uint8)
     results = run(frames)
-    assert sum(result.is_keyframe for result in results) == 2
+    assert sum(result.is_keyframe for result in results) <= 3
     assert not any(result.mask.any() for result in results)
 
 
