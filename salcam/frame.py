@@ -43,7 +43,7 @@ def shrink(picture: np.ndarray, side: int = ANALYSIS_SIZE) -> np.ndarray:
     # OpenCV's area filter is slow at most ratios. Reducing by an even step reads midway between
     # pixels, so that each sample is a mean of four; the last step, under threefold, misses little.
     size = picture.shape[1::-1]
-    reduced = tuple(length // max(2 * (length // (3 * side)), 1) for length in size)
+    reduced = tuple(length // max(2 * int(length / (2.75 * side)), 1) for length in size)
     for goal in reduced, (side, side):
         if picture.shape[1::-1] != goal:
             picture = cv2.resize(picture, goal, interpolation=cv2.INTER_LINEAR)
