@@ -50,6 +50,12 @@ def shrink(picture: np.ndarray, side: int = ANALYSIS_SIZE) -> np.ndarray:
     return picture
 
 
+def colour_bins(levels: np.ndarray) -> np.ndarray:
+    """Each pixel's bin of 512, as ``int32``, from its R, G and B as ``uint8`` levels 0 to 7."""
+    red, green, blue = cv2.split(levels)
+    return (red * np.uint8(8) + green).astype(np.int32) * 8 + blue
+
+
 def fitted_size(picture: np.ndarray, width: int, height: int) -> tuple[int, int]:
     """The width and height at which a picture fits a box, keeping its shape."""
     scale = min(width / picture.shape[1], height / picture.shape[0])

@@ -1,13 +1,14 @@
 """Colour-histogram clustering saliency (Joseph and Olugbara 2021, doi:10.3390/jimaging7090187).
 
-One departure: a region's distance from the centre is the mean over its pixels, not its centroid's.
-A background that surrounds the object has its centroid in the middle, and would light up.
+The main departure: a region's distance from the centre is the mean over its pixels, not its
+centroid's. A background that surrounds the object has its centroid in the middle, and would light
+up. docs/methods.md lists the others.
 """
 
 import cv2
 import numpy as np
 
-from salcam.frame import as_rgb, enlarge, shrink
+from salcam.frame import as_rgb, colour_bins, enlarge, shrink
 from salcam.saliency.maps import PLACES, SIZE, distances, normalise, region_means, to_lab
 from salcam.saliency.otsu import otsu_levels
 from salcam.saliency.reconstruction import close_by_reconstruction, open_by_reconstruction
@@ -42,8 +43,7 @@ def colour_regions(rgb: np.ndarray) -> np.ndarray:
         otsu_levels(cv2.calcHist([rgb], [channel], None, [256], [0, 256]).ravel(), LEVELS)
         for channel in range(3)
     ]
-    red, green, blue = cv2.split(cv2.LUT(rgb, np.dstack(tables)))
-    return (red * np.uint8(LEVELS) + green).astype(np.int32) * LEVELS + blue
+    return colour_bins(cv2.LUT(rgb, np.dstack(tables)))
 
 
 def spatial_contrast(weight: np.ndarray, colour: np.ndarray, centroid: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from salcam.frame import ANALYSIS_SIZE
+from salcam.frame import ANALYSIS_SIZE, shrink
 
 COARSE = ANALYSIS_SIZE // 4
 """Side of the thumbnails on which frames are compared."""
@@ -52,7 +52,7 @@ class MotionEstimator:
     def update(self, small_rgb: np.ndarray, half_rgb: np.ndarray, fresh: bool) -> Motion:
         """Take the next frame, at the analysis size and at half of it; if ``fresh``, a first."""
         grey = cv2.cvtColor(small_rgb, cv2.COLOR_RGB2GRAY)
-        thumbnail = cv2.resize(half_rgb, (COARSE, COARSE), interpolation=cv2.INTER_AREA)
+        thumbnail = shrink(half_rgb, COARSE)
         previous, self._previous = self._previous, (grey, thumbnail)
         if fresh or previous is None:
             return Motion(IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)

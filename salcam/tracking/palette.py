@@ -1,9 +1,8 @@
 """Which colours were the object's at a keyframe."""
 
-import cv2
 import numpy as np
 
-from salcam.frame import shrink
+from salcam.frame import colour_bins, shrink
 
 FOREIGN = 0.03
 """A colour is not the object's if less than this share of its pixels lay on it."""
@@ -24,5 +23,4 @@ class Palette:
 
 def _bins(rgb: np.ndarray) -> np.ndarray:
     """Eight fixed levels a channel: the histogram stage's own thresholds move with each frame."""
-    red, green, blue = cv2.split(rgb >> 5)
-    return (red * np.uint8(8) + green).astype(np.intp) * 8 + blue
+    return colour_bins(rgb >> 5)
