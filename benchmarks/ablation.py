@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from salcam.config import Config
+from salcam.core.frame import Frame
 from salcam.evaluation.dataset import Item, find_items
 from salcam.evaluation.report import table
 from salcam.evaluation.scores import score
-from salcam.frame import Frame
 from salcam.pipeline import Pipeline
 from salcam.refine.load import Refiner
 

@@ -15,7 +15,8 @@ import numpy as np
 import salcam
 from benchmarks.footage import pictures
 from benchmarks.timing import Row, median_ms
-from salcam.frame import Frame, shrink
+from salcam.core.frame import Frame
+from salcam.core.resize import shrink
 from salcam.views.renderer import Renderer
 from salcam.views.settings import VIEWS
 

@@ -11,7 +11,8 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from salcam.frame import Frame
+from salcam.core.frame import Frame
+from salcam.core.result import Result
 from salcam.media.picture_file import read_picture
 from salcam.pipeline import Pipeline
 from salcam.prosthesis.electrodes import place
@@ -20,7 +21,6 @@ from salcam.prosthesis.implants import IMPLANTS
 from salcam.prosthesis.patches import Patches
 from salcam.prosthesis.settings import ImplantSettings, Send, StimulationSettings
 from salcam.prosthesis.stimulator import Stimulator
-from salcam.result import Result
 
 DEVICES = (*IMPLANTS, "32x32")
 SENDS: tuple[Send, ...] = ("plain", "edges", "object+edges")

@@ -14,8 +14,9 @@ import numpy as np
 
 from benchmarks.timing import Row, median_ms
 from salcam.config import Config
-from salcam.frame import ANALYSIS_SIZE, Frame, enlarge
-from salcam.masks import THRESHOLD
+from salcam.core.frame import Frame
+from salcam.core.masks import THRESHOLD
+from salcam.core.resize import ANALYSIS_SIZE, enlarge
 from salcam.media.source import open_source
 from salcam.pipeline import Pipeline
 from salcam.refine.lite import LiteRefiner

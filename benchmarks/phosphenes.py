@@ -15,12 +15,13 @@ from pulse2percept.implants import ElectrodeArray, ElectrodeGrid, PointSource, r
 from pulse2percept.models.retina import AxonMapModel, ScoreboardModel
 
 from benchmarks.timing import Row, median_ms
-from salcam.frame import Frame, shrink
+from salcam.core.frame import Frame
+from salcam.core.resize import shrink
+from salcam.core.result import Result
 from salcam.prosthesis.bundles import trace_axons
 from salcam.prosthesis.implants import grid_shape
 from salcam.prosthesis.model import MAX_SIZE, PhospheneModel
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
-from salcam.result import Result
 from salcam.views.phosphene import PhospheneView
 
 _DEVICES = {

@@ -9,12 +9,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from salcam.config import Config
+from salcam.core.resize import fitted
+from salcam.core.result import Result
 from salcam.media.demo import SHOT_FRAMES
 from salcam.media.source import open_source
 from salcam.pipeline import Pipeline
 from salcam.prosthesis.implants import IMPLANTS
-from salcam.result import Result
-from salcam.views.drawing import fitted, font, paste
+from salcam.views.drawing import font, paste
 from salcam.views.renderer import Renderer
 
 _TILE, _BAR = 192, 28

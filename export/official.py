@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.media.output import safe_output
 
 URL = "https://github.com/hkchengrex/CascadePSP/releases/download/v1.0/model"

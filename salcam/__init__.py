@@ -20,7 +20,7 @@ _HOMES = {
     "Config": "salcam.config",
     "PhospheneModel": "salcam.prosthesis.model",
     "Pipeline": "salcam.pipeline",
-    "SalcamError": "salcam.errors",
+    "SalcamError": "salcam.core.errors",
     "dictionary_saliency": "salcam.saliency.dictionary",
     "histogram_saliency": "salcam.saliency.histogram",
     "open_source": "salcam.media.source",

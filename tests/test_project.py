@@ -14,10 +14,10 @@ import salcam
 ROOT = Path(__file__).parents[1]
 STAGES = {"media", "saliency", "refine", "tracking", "prosthesis"}
 LAYERS = [
-    {"errors", "settings", "jit", "frame", "masks", "result", "worker"},
+    {"core"},
     STAGES,
-    {"config", "config_file", "config_errors"},
-    {"observer", "keyframes", "pipeline", "views"},
+    {"config"},
+    {"pipeline", "views"},
     {"replay", "live", "evaluation"},
     {"cli"},
 ]

@@ -7,7 +7,7 @@ import click
 from export.lite.duts import split
 from export.lite.to_onnx import write_onnx
 from export.lite.train import Recipe, train
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 
 @click.command(context_settings={"show_default": True})

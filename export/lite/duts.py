@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 VALIDATION_EVERY = 20
 

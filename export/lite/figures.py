@@ -5,7 +5,7 @@ import string
 import cv2
 import numpy as np
 
-from salcam.frame import ANALYSIS_SIZE as SIDE
+from salcam.core.resize import ANALYSIS_SIZE as SIDE
 
 
 def random_shape(rng: np.random.Generator) -> np.ndarray:

@@ -8,8 +8,8 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from export.lite.duts import Photo
 from export.lite.scenes import Scenes
-from salcam.frame import ANALYSIS_SIZE as SIDE
-from salcam.frame import enlarge, shrink
+from salcam.core.resize import ANALYSIS_SIZE as SIDE
+from salcam.core.resize import enlarge, shrink
 from salcam.refine.lite import stack_hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.histogram import histogram_map

@@ -10,7 +10,7 @@ import numpy as np
 
 from export.lite.duts import Photo
 from export.lite.figures import random_pattern, random_shape
-from salcam.frame import ANALYSIS_SIZE as SIDE
+from salcam.core.resize import ANALYSIS_SIZE as SIDE
 
 EMPTY_SHARE = 0.09
 PLACED_SHARE = 0.12

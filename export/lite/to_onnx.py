@@ -9,7 +9,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from export.lite.network import CascadeLite
-from salcam.frame import ANALYSIS_SIZE
+from salcam.core.resize import ANALYSIS_SIZE
 
 
 class _OneFrame(nn.Module):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from salcam.cli.options import shared_options
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 if TYPE_CHECKING:
     from salcam.config import Config

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 _COMMANDS = ["live", "replay", "eval", "devices", "config"]
 _INTERRUPTED = 130  # what shells report for Ctrl-C

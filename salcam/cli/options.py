@@ -28,7 +28,7 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_config(config_path: str | None, assignments: tuple[str, ...], **rest: Any) -> Any:
         from salcam.config import Config
-        from salcam.config_file import read_value
+        from salcam.config.file import read_value
 
         changes = {}
         for assignment in assignments:

@@ -50,7 +50,7 @@ def command(
     import cv2
     from tqdm import tqdm
 
-    from salcam.replay import replay
+    from salcam.replay.run import replay
 
     gc.freeze()
     gc.enable()

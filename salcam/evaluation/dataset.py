@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
 from salcam.media.files import VIDEO_SUFFIXES
 from salcam.media.picture_file import read_picture
 from salcam.media.pictures import Pictures

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from salcam.masks import THRESHOLD
+from salcam.core.masks import THRESHOLD
 
 _BETA2 = 0.3
 _EPS = np.spacing(1)

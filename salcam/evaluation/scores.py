@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from tqdm import tqdm
 
+from salcam.core.frame import Frame
+from salcam.core.resize import enlarge, fitted
+from salcam.core.result import Result
 from salcam.evaluation.dataset import Item
 from salcam.evaluation.metrics import Measures, f_measure, measure
-from salcam.frame import Frame, enlarge
-from salcam.result import Result
-from salcam.views.drawing import fitted
 
 if TYPE_CHECKING:
     from salcam.pipeline import Pipeline

@@ -5,7 +5,7 @@ from bisect import bisect
 import cv2
 import numpy as np
 
-from salcam.masks import THRESHOLD
+from salcam.core.masks import THRESHOLD
 
 NOTHING = "nothing in view"
 SETTLE_S = 0.6

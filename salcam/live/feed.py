@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.live.newest import Newest
 from salcam.live.sources import Source
 from salcam.media.camera import FIRST_FRAME_S, SILENCE_S, Camera

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from salcam.config import Config
-from salcam.errors import SalcamError
-from salcam.frame import ANALYSIS_SIZE, Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
+from salcam.core.resize import ANALYSIS_SIZE
+from salcam.core.result import Result
 from salcam.live.newest import Newest
 from salcam.prosthesis.electrodes import defaults, place
 from salcam.prosthesis.implants import CUSTOM, IMPLANTS
-from salcam.result import Result
 
 if TYPE_CHECKING:
     from salcam.views.renderer import Renderer

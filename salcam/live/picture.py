@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from salcam.result import Result
+from salcam.core.result import Result
 from salcam.views.compare import Box, picture_boxes
 
 JPEG_QUALITY = 85

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.live.newest import Newest
 from salcam.media.settings import OutputSettings
 

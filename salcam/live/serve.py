@@ -19,7 +19,7 @@ import cv2
 from aiohttp import web
 
 from salcam.config import Config
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.live.guard import is_loopback
 from salcam.live.routes import make_app
 from salcam.live.show import Show

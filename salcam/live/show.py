@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salcam.config import Config
-from salcam.frame import Frame
+from salcam.core.frame import Frame
 from salcam.live.cue import Cue
 from salcam.live.feed import Capture, Feed
 from salcam.live.look import Look

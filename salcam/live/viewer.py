@@ -17,7 +17,7 @@ from typing import Annotated, Any
 from aiohttp import WSMsgType, web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.live.feed import PAGE_FAULTS, Upload
 from salcam.live.picture import Picture
 from salcam.live.show import PREPARING, STALE_S, Show

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Self
 from weakref import WeakSet
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
 
 
 class PartlyRead(SalcamError):

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
 from salcam.media.base import Source
 
 FIRST_FRAME_S = 5.0

@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.media.files import VIDEO_LIMIT
 
 # Only formats that hold their own data. Playlists (HLS, DASH, SDP, concat) name other files and

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from salcam.frame import Frame
+from salcam.core.frame import Frame
 from salcam.media.base import Source
 from salcam.media.picture_file import read_picture
 

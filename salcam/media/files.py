@@ -4,7 +4,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 PICTURE_FORMATS = {
     **dict.fromkeys([".jpg", ".jpeg", ".jpe", ".jfif"], "JPEG"),

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 
 def cannot_write(path: Path, error: Exception) -> SalcamError:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.media.files import PICTURE_FORMATS, PICTURE_LIMIT, check_readable
 
 # Pillow's own limit would warn about a 100-megapixel photo.

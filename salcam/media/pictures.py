@@ -7,8 +7,8 @@ from typing import Self
 
 from PIL import ImageSequence
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
 from salcam.media.base import PartlyRead, Source
 from salcam.media.files import PICTURE_FORMATS
 from salcam.media.picture_file import opened, read_picture, to_rgb

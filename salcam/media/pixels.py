@@ -4,7 +4,8 @@ import av
 import cv2
 import numpy as np
 
-from salcam.frame import as_rgb, fitted_size
+from salcam.core.frame import as_rgb
+from salcam.core.resize import fitted_size
 
 # BT.601 at limited range: its luma is OpenCV's grey, and readers that ignore tags assume it.
 _RGB_TO_YUV = np.array(

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from salcam.settings import Settings
+from salcam.core.settings import Settings
 
 
 class OutputSettings(Settings):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.media.base import Source
 from salcam.media.files import PICTURE_FORMATS, VIDEO_SUFFIXES
 from salcam.media.output import check_targets, safe_folder, safe_output, writing

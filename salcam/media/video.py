@@ -10,8 +10,8 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
 from salcam.media.base import PartlyRead, Source
 from salcam.media.container import DECODER_OPTIONS, Timeline, open_container
 from salcam.media.files import VIDEO_LIMIT

@@ -11,14 +11,14 @@ from typing import Self
 import av
 import numpy as np
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
+from salcam.core.threads import cores
 from salcam.media.base import Source
 from salcam.media.files import VIDEO_LIMIT
 from salcam.media.output import cannot_write, safe_output
 from salcam.media.pixels import COLOUR_TAGS, fit, to_palette, to_yuv
 from salcam.media.settings import OutputSettings
 from salcam.media.sound import Sound
-from salcam.media.threads import cores
 from salcam.media.video import Video
 
 

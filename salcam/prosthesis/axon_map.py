@@ -9,7 +9,7 @@ costs samples + pixels, not their product, whatever λ is.
 
 import numpy as np
 
-from salcam.jit import kernel
+from salcam.core.jit import kernel
 from salcam.prosthesis.bundles import trace_axons
 from salcam.prosthesis.retina import pixel_degrees
 from salcam.prosthesis.spread import Spread

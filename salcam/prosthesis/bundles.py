@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from salcam.jit import kernel
+from salcam.core.jit import kernel
 from salcam.prosthesis.retina import pixel_positions, to_retina
 
 _DISC_X, _DISC_Y = 15.5, 1.5  # a right eye's optic disc, degrees

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.prosthesis.implants import CUSTOM, IMPLANTS, Implant, grid_shape
 from salcam.prosthesis.settings import Electrode, ImplantSettings
 

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from salcam.masks import THRESHOLD
+from salcam.core.masks import THRESHOLD
+from salcam.core.result import Result
 from salcam.prosthesis.patches import Patches
 from salcam.prosthesis.settings import Send
-from salcam.result import Result
 
 FAINT = 0.25
 """The strongest edge beside an object."""

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from salcam.masks import THRESHOLD
+from salcam.core.masks import THRESHOLD
+from salcam.core.result import Result
 from salcam.prosthesis.electrodes import ElectrodeArray
 from salcam.prosthesis.patches import Patches
 from salcam.prosthesis.retina import to_degrees
 from salcam.prosthesis.settings import StimulationSettings
-from salcam.result import Result
 
 WHOLE_FRAME = np.array([0.0, 0.0, 1.0, 1.0])
 _ZOOM_S = 0.4  # the time constant with which the zoom follows

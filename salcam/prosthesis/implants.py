@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 CUSTOM = "custom"
 """The name of the array listed in ``implant.electrodes``."""

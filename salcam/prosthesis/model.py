@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.prosthesis.axon_map import AxonMap
 from salcam.prosthesis.electrodes import defaults, place
 from salcam.prosthesis.retina import to_degrees

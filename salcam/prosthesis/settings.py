@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from salcam.core.settings import Settings
 from salcam.prosthesis.implants import CUSTOM, IMPLANTS, MAX_ELECTRODES, check_name
-from salcam.settings import Settings
 
 MAX_FIELD_DEG = 120
 TIME_COLUMN = "time_s"

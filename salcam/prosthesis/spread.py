@@ -8,8 +8,8 @@ stamps are narrower by just that, which leaves an error under 1e-4 of the curren
 
 import numpy as np
 
-from salcam.errors import SalcamError
-from salcam.jit import kernel
+from salcam.core.errors import SalcamError
+from salcam.core.jit import kernel
 
 MAX_RASTER_MB = 200
 _CELLS_PER_RHO = 6

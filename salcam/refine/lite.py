@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from salcam.frame import Frame
+from salcam.core.frame import Frame
 from salcam.refine.runtime import Network
 from salcam.refine.surfaces import drop_surfaces
 

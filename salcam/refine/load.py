@@ -5,8 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from salcam.errors import SalcamError
-from salcam.frame import ANALYSIS_SIZE, Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
+from salcam.core.resize import ANALYSIS_SIZE
 from salcam.refine.settings import RefinerSettings
 
 LITE_PATH = Path(__file__).with_name("lite.onnx")

@@ -10,8 +10,9 @@ import math
 import cv2
 import numpy as np
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame, enlarge
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
+from salcam.core.resize import enlarge
 from salcam.refine.runtime import Network
 
 STILL_SIDE = 900

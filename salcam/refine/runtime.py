@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.refine.settings import RefinerSettings
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it starts.

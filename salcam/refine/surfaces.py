@@ -7,8 +7,8 @@ floor for one. What tells them apart is that a surface runs on out of the pictur
 import cv2
 import numpy as np
 
-from salcam.frame import shrink
-from salcam.masks import FRINGE, put_out
+from salcam.core.masks import FRINGE, put_out
+from salcam.core.resize import shrink
 
 _SIDE = 128
 PLAIN_RANGE = 12

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from salcam.jit import kernel
+from salcam.core.jit import kernel
 from salcam.saliency.maps import distances
 
 SIGMA = 10.0

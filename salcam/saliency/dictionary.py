@@ -6,7 +6,8 @@ they cannot reconstruct is the object.
 
 import numpy as np
 
-from salcam.frame import as_rgb, enlarge, shrink
+from salcam.core.frame import as_rgb
+from salcam.core.resize import enlarge, shrink
 from salcam.saliency.background import background_atoms
 from salcam.saliency.maps import PLACES, SIZE, normalise, region_means, to_lab
 from salcam.saliency.residuals import cluster, dense_error, propagate, sparse_error

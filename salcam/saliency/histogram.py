@@ -8,7 +8,8 @@ up. docs/methods.md lists the others.
 import cv2
 import numpy as np
 
-from salcam.frame import as_rgb, colour_bins, enlarge, shrink
+from salcam.core.frame import as_rgb, colour_bins
+from salcam.core.resize import enlarge, shrink
 from salcam.saliency.maps import PLACES, SIZE, distances, normalise, region_means, to_lab
 from salcam.saliency.otsu import otsu_levels
 from salcam.saliency.reconstruction import close_by_reconstruction, open_by_reconstruction

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.jit import kernel
+from salcam.core.jit import kernel
 
 SIZE = 128
 """Side of the square on which the classical stages work, in pixels."""

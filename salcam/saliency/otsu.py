@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from salcam.jit import kernel
+from salcam.core.jit import kernel
 
 
 def otsu_levels(counts: np.ndarray, levels: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.jit import kernel
+from salcam.core.jit import kernel
 
 
 def open_by_reconstruction(image: np.ndarray, footprint: np.ndarray) -> np.ndarray:

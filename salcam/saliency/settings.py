@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from salcam.settings import Settings
+from salcam.core.settings import Settings
 
 
 class SaliencySettings(Settings):

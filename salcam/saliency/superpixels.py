@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.jit import kernel
+from salcam.core.jit import kernel
 from salcam.saliency.maps import PLACES, SIZE, region_means
 
 ITERATIONS = 4

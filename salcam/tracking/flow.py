@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from salcam.frame import ANALYSIS_SIZE, shrink
+from salcam.core.resize import ANALYSIS_SIZE, shrink
 
 COARSE = ANALYSIS_SIZE // 4
 """Side of the thumbnails on which frames are compared."""

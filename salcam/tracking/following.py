@@ -7,7 +7,7 @@ wearer turns to watch. In a pan, that rider holds still in the picture while all
 import cv2
 import numpy as np
 
-from salcam.masks import FRINGE, put_out
+from salcam.core.masks import FRINGE, put_out
 
 PAN_SPEED = 0.08
 """Picture widths a second from which the scene's motion counts as a pan."""

@@ -8,7 +8,7 @@ import math
 import cv2
 import numpy as np
 
-from salcam.masks import THRESHOLD
+from salcam.core.masks import THRESHOLD
 
 RATE = 4.8
 """How fast the lit area may grow or shrink, in e-foldings a second."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from salcam.frame import colour_bins, shrink
+from salcam.core.frame import colour_bins
+from salcam.core.resize import shrink
 
 FOREIGN = 0.03
 """A colour is not the object's if less than this share of its pixels lay on it."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from salcam.frame import enlarge
+from salcam.core.resize import enlarge
 from salcam.tracking.flow import COARSE, COARSE_IDENTITY, IDENTITY, Motion, warp
 from salcam.tracking.following import drop_passing
 from salcam.tracking.pacing import paced

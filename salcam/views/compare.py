@@ -5,8 +5,8 @@ import functools
 import numpy as np
 from PIL import Image, ImageDraw
 
-from salcam.frame import fitted_size
-from salcam.views.drawing import fitted, font, paste
+from salcam.core.resize import fitted, fitted_size
+from salcam.views.drawing import font, paste
 
 PANEL = 480, 360
 """Width and height that every panel fits in."""

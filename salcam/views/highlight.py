@@ -9,9 +9,9 @@ import functools
 import cv2
 import numpy as np
 
-from salcam.jit import kernel
-from salcam.masks import THRESHOLD
-from salcam.result import Result
+from salcam.core.jit import kernel
+from salcam.core.masks import THRESHOLD
+from salcam.core.result import Result
 from salcam.views.settings import ViewSettings
 
 _GRID = 256  # cells along the picture's longer side

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.result import Result
+from salcam.core.result import Result
 from salcam.views.highlight import outlined
 from salcam.views.settings import ViewSettings
 

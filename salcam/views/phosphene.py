@@ -5,11 +5,11 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from salcam.core.result import Result
 from salcam.prosthesis.electrodes import place
 from salcam.prosthesis.model import PhospheneModel
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 from salcam.prosthesis.stimulator import Stimulator
-from salcam.result import Result
 
 CENTRE = (0.5, 0.5)
 

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from salcam.config import Config
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
+from salcam.core.resize import fitted
+from salcam.core.result import Result
 from salcam.prosthesis.implants import IMPLANTS
-from salcam.result import Result
 from salcam.views.compare import PANEL, draw_compare
-from salcam.views.drawing import fitted
 from salcam.views.highlight import HighlightView
 from salcam.views.maps import draw_mask, draw_overlay, draw_saliency
 from salcam.views.phosphene import PhospheneView

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
-from salcam.settings import Settings
+from salcam.core.settings import Settings
 
 View = Literal["compare", "highlight", "overlay", "phosphene", "saliency", "mask"]
 VIEWS: tuple[str, ...] = get_args(View)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salcam.config import Config
-from salcam.config_file import MAX_BYTES
-from salcam.errors import SalcamError
+from salcam.config.file import MAX_BYTES
+from salcam.core.errors import SalcamError
 
 ROOT = Path(__file__).parents[2]
 KEYS = [f"{name}.{key}" for name, section in Config() for key in type(section).model_fields]

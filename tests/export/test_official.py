@@ -12,8 +12,8 @@ import pytest
 from click.testing import CliRunner
 from skimage import data
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
 from salcam.refine.load import load_refiner
 from salcam.refine.official import OfficialRefiner
 from salcam.refine.settings import RefinerSettings

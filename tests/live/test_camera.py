@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.live.sources import DEMO, first_source
 from salcam.media import camera
 from salcam.media.camera import Camera, list_cameras

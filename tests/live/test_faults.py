@@ -10,8 +10,8 @@ import threading
 import av
 import pytest
 
-from salcam.keyframes import KeyframeStages
 from salcam.pipeline import Pipeline
+from salcam.pipeline.keyframes import KeyframeStages
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 

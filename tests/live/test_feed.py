@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salcam.config import Config
-from salcam.frame import Frame, shrink
+from salcam.core.frame import Frame
+from salcam.core.resize import shrink
+from salcam.core.result import Result
 from salcam.live.feed import MAX_SIDE, Feed
 from salcam.live.picture import make_picture
 from salcam.live.sources import first_source
 from salcam.media.video_writer import VideoWriter
-from salcam.result import Result
 from salcam.views.renderer import Renderer
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from salcam.config import Config
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.live.feed import MAX_UPLOAD_BYTES, MAX_UPLOAD_SIDE
 from salcam.live.look import Look
 

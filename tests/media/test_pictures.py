@@ -3,7 +3,7 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageCms
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.media.base import PartlyRead
 from salcam.media.picture_file import encode_picture, read_picture
 from salcam.media.source import open_source

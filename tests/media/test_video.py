@@ -8,7 +8,7 @@ import psutil
 import pytest
 from skimage import data
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.media.base import PartlyRead
 from salcam.media.source import open_source
 from tests.media.clips import CORNERS, card, corners, make_video, noise, read_video

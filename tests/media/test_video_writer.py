@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 from salcam.media.pixels import to_yuv
 from salcam.media.settings import OutputSettings
 from salcam.media.source import open_source

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from salcam.frame import Frame, as_rgb, shrink
-from salcam.result import Result
+from salcam.core.frame import Frame, as_rgb
+from salcam.core.resize import shrink
+from salcam.core.result import Result
 
 
 @pytest.fixture(scope="session")

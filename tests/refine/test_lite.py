@@ -8,7 +8,8 @@ import pytest
 from skimage import data
 
 import salcam
-from salcam.frame import Frame, as_rgb, shrink
+from salcam.core.frame import Frame, as_rgb
+from salcam.core.resize import shrink
 from salcam.refine.load import LITE_PATH, load_refiner
 from salcam.refine.surfaces import drop_surfaces
 from tests.scenes import ground, iou, with_ball

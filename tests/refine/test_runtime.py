@@ -6,8 +6,8 @@ import numpy as np
 import onnx
 import pytest
 
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
 from salcam.refine import runtime
 from salcam.refine.load import load_refiner
 from salcam.refine.settings import RefinerSettings

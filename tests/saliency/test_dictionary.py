@@ -7,7 +7,7 @@ from skimage import data, graph, measure, segmentation
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LassoLars
 
-from salcam.frame import shrink
+from salcam.core.resize import shrink
 from salcam.saliency import dictionary, residuals
 from salcam.saliency.background import background_atoms, geodesic_distances
 from salcam.saliency.dictionary import SCALES, dictionary_map, focus, posterior

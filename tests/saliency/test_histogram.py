@@ -12,7 +12,7 @@ from skimage import color, data
 from skimage.filters import threshold_multiotsu
 from skimage.morphology import reconstruction
 
-from salcam.frame import shrink
+from salcam.core.resize import shrink
 from salcam.saliency.histogram import clean, colour_regions, spatial_contrast
 from salcam.saliency.maps import SIZE, distances, region_means, to_lab
 from salcam.saliency.otsu import otsu_levels

@@ -5,7 +5,7 @@ import pytest
 from skimage import data
 
 import salcam
-from salcam.frame import shrink
+from salcam.core.resize import shrink
 from salcam.tracking.pacing import paced
 from tests.scenes import WIDTH, ground, iou, with_ball
 

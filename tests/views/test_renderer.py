@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salcam.config import Config
-from salcam.errors import SalcamError
-from salcam.frame import Frame, shrink
-from salcam.result import Result
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
+from salcam.core.resize import shrink
+from salcam.core.result import Result
 from salcam.views import highlight
 from salcam.views.renderer import Renderer
 from salcam.views.settings import VIEWS, ViewSettings

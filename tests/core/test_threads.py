@@ -3,7 +3,7 @@ from itertools import count
 
 import pytest
 
-from salcam.media.threads import ahead, in_order
+from salcam.core.threads import ahead, in_order
 
 
 def failing():

@@ -7,14 +7,14 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationError
 
-from salcam import config_file
-from salcam.config_errors import bad_value, unknown_key
-from salcam.errors import SalcamError
+from salcam.config import file as config_file
+from salcam.config.errors import bad_value, unknown_key
+from salcam.core.errors import SalcamError
+from salcam.core.settings import Settings
 from salcam.media.settings import OutputSettings
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 from salcam.refine.settings import RefinerSettings
 from salcam.saliency.settings import SaliencySettings
-from salcam.settings import Settings
 from salcam.tracking.settings import TrackingSettings
 from salcam.views.settings import ViewSettings
 

@@ -172,7 +172,7 @@ def test_any_clip_and_settings_replay(
 
 
 def test_the_manual_s_examples_run():
-    page = (Path(__file__).parents[1] / "docs/replay.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/replay.md").read_text(encoding="utf-8")
     make_video(Path("walk.mp4"), moving_cup(3))
     Image.fromarray(moving_cup(1)[0]).save("photo.jpg")
     Path("photos").mkdir()

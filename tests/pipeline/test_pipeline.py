@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import salcam
-from salcam import keyframes
+from salcam.pipeline import keyframes
 from tests.scenes import ground, iou, with_ball
 
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.frame import enlarge
+from salcam.core.resize import enlarge
 
 THRESHOLD = 0.5
 """Saliency from which a pixel counts as object."""

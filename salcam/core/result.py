@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from salcam.frame import Frame, enlarge
-from salcam.masks import THRESHOLD
+from salcam.core.frame import Frame
+from salcam.core.masks import THRESHOLD
+from salcam.core.resize import enlarge
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from salcam.config import Config
-from salcam.frame import Frame, enlarge, shrink
+from salcam.core.frame import Frame
+from salcam.core.resize import enlarge, shrink
 from salcam.refine.load import load_refiner
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.initial_mask import initial_mask

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel
 
-from salcam.errors import SalcamError
+from salcam.core.errors import SalcamError
 
 MAX_BYTES = 2_000_000
 _HEADER = (

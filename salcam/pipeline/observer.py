@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from salcam.frame import Frame, as_rgb, shrink
+from salcam.core.frame import Frame, as_rgb
+from salcam.core.resize import shrink
 from salcam.saliency.histogram import histogram_map
 from salcam.saliency.maps import SIZE
 from salcam.tracking.flow import Motion, MotionEstimator

@@ -13,16 +13,16 @@ from numba.core import event
 from tqdm import tqdm
 
 from salcam.config import Config
-from salcam.errors import SalcamError
-from salcam.frame import Frame
+from salcam.core.errors import SalcamError
+from salcam.core.frame import Frame
+from salcam.core.result import Result
+from salcam.core.threads import ahead, cores, in_order
 from salcam.media.base import PartlyRead, Source
 from salcam.media.output import safe_output, writing
 from salcam.media.sink import Write, open_sink
 from salcam.media.source import open_source
-from salcam.media.threads import ahead, cores, in_order
 from salcam.pipeline import Pipeline
 from salcam.prosthesis.stimulus import StimulusWriter
-from salcam.result import Result
 from salcam.views.renderer import Renderer
 
 _QUEUE_BYTES = 16 << 20  # of frames waiting between two steps: enough to ride out a keyframe

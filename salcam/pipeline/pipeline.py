@@ -7,14 +7,15 @@ from typing import Self
 import numpy as np
 
 from salcam.config import Config
-from salcam.frame import Frame, shrink
-from salcam.keyframes import KeyframeStages
-from salcam.observer import Observation, Observer
-from salcam.result import Result
+from salcam.core.frame import Frame
+from salcam.core.resize import shrink
+from salcam.core.result import Result
+from salcam.core.worker import Worker
+from salcam.pipeline.keyframes import KeyframeStages
+from salcam.pipeline.observer import Observation, Observer
 from salcam.tracking.flow import Motion
 from salcam.tracking.schedule import Schedule
 from salcam.tracking.tracker import Tracker
-from salcam.worker import Worker
 
 
 class Pipeline:

@@ -1,0 +1,1 @@
+"""What every other package builds on: frames, results, resizing, errors and threads."""

@@ -1,0 +1,41 @@
+"""The picture that travels from a source to the pipeline."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from salcam.core.errors import SalcamError
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One upright picture with square pixels."""
+
+    rgb: np.ndarray
+    """``uint8``, (H, W, 3)."""
+    time_s: float = 0.0
+    """Seconds since the source's first frame."""
+    still: bool = False
+    """A photo, unrelated to the frames before it."""
+
+
+def as_rgb(picture: np.ndarray) -> np.ndarray:
+    """Return a grey, RGB or RGBA ``uint8`` picture as contiguous RGB; alpha is ignored."""
+    picture = np.asarray(picture)
+    channels = {2: 1, 3: picture.shape[-1] if picture.ndim else 0}.get(picture.ndim)
+    if picture.dtype != np.uint8 or channels not in (1, 3, 4) or picture.size == 0:
+        raise SalcamError(
+            f"A picture must be a uint8 array of shape (H, W, 3), (H, W, 4) or (H, W), "
+            f"not {picture.dtype} of shape {picture.shape}."
+        )
+    picture = np.ascontiguousarray(picture)
+    if channels == 3:
+        return picture
+    return cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if channels == 1 else cv2.COLOR_RGBA2RGB)
+
+
+def colour_bins(levels: np.ndarray) -> np.ndarray:
+    """Each pixel's bin of 512, as ``int32``, from its R, G and B as ``uint8`` levels 0 to 7."""
+    red, green, blue = cv2.split(levels)
+    return (red * np.uint8(8) + green).astype(np.int32) * 8 + blue
