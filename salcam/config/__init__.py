@@ -1,5 +1,5 @@
 """The settings, their file and their errors."""
 
-from salcam.config.sections import Config, Stage
+from salcam.config.sections import Config, ConfigLike, Stage, as_config
 
-__all__ = ["Config", "Stage"]
+__all__ = ["Config", "ConfigLike", "Stage", "as_config"]

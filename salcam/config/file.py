@@ -45,10 +45,9 @@ def read(path: Path, sections: Container[str]) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise SalcamError(
-            f"{error.strerror}. `salcam config` prints a file to start from."
-        ) from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", "Not a file's name")
+        raise SalcamError(f"{reason}. `salcam config` prints a file to start from.") from None
     if len(data) > MAX_BYTES:
         raise SalcamError(f"A settings file may be {MAX_BYTES / 1e6:g} MB at most. Check its name.")
     try:

@@ -70,6 +70,23 @@ class Config(Settings):
         return config_file.dump(self)
 
 
+ConfigLike = Config | str | os.PathLike[str] | None
+
+
+def as_config(config: ConfigLike) -> Config:
+    """Turn a ``config`` argument into a Config: None gives the defaults, and a path is loaded."""
+    if config is None:
+        return Config()
+    if isinstance(config, Config):
+        return config
+    if isinstance(config, str | os.PathLike):
+        return Config.load(config)
+    raise SalcamError(
+        f"config must be a Config, a YAML file's path or None, not {type(config).__name__}. "
+        'To change a setting, pass Config().updated({"section.key": value}).'
+    )
+
+
 def _respelt(value: Any, annotation: Any) -> Any:
     """Take a choice in any case, and ``none`` for null where a setting may be null."""
     if not isinstance(value, str):

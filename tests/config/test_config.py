@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salcam.config import Config
+from salcam.config import Config, as_config
 from salcam.config.file import MAX_BYTES
 from salcam.core.errors import SalcamError
 
@@ -134,6 +134,26 @@ def test_aliases_are_never_expanded(load):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(SalcamError, match=r"gone\.yaml: No such file"):
         Config.load(tmp_path / "gone.yaml")
+
+
+def test_a_config_argument_may_be_none_a_config_or_a_path(tmp_path):
+    path, meant = tmp_path / "mine.yaml", Config().updated(MEANT)
+    path.write_text(CLEAN, "utf-8")
+    assert as_config(None) == Config()
+    assert as_config(meant) is meant
+    assert as_config(path) == as_config(str(path)) == meant
+    for wrong in MEANT, Config, 3, b"mine.yaml":
+        with pytest.raises(SalcamError, match="config must be a Config"):
+            as_config(wrong)
+    for unreadable in "", "a\0b", tmp_path:
+        with pytest.raises(SalcamError, match="salcam config"):
+            as_config(unreadable)
+
+
+def test_a_path_is_taken_as_a_settings_value(tmp_path):
+    path = tmp_path / "mine.onnx"
+    assert Config().updated({"refiner.model": path}).refiner.model == str(path)
+    assert Config(refiner={"model": path}).refiner.model == str(path)
 
 
 def test_updates_add_up_and_leave_the_original():
