@@ -6,6 +6,7 @@ import functools
 import io
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,8 @@ class Network:
     """One loaded network.
 
     ``device`` is "CPU" or "CUDA". ``inputs`` maps each input's name to its shape, in which a
-    dimension of free size is a string or None.
+    dimension of free size is a string or None. ``outputs`` does the same for the outputs, in
+    order.
     """
 
     def __init__(self, path: str | os.PathLike[str], settings: RefinerSettings) -> None:
@@ -51,11 +53,16 @@ class Network:
                 "--set refiner.device=cpu."
             )
         self.inputs = {item.name: tuple(item.shape) for item in self._session.get_inputs()}
+        self.outputs = {item.name: tuple(item.shape) for item in self._session.get_outputs()}
 
     def run(self, **arrays: np.ndarray) -> np.ndarray:
         """Return the network's first output."""
+        return self.run_all(list(self.outputs)[:1], **arrays)[0]
+
+    def run_all(self, names: Sequence[str], /, **arrays: np.ndarray) -> list[np.ndarray]:
+        """Return the outputs with these names, in this order, from one run."""
         try:
-            return self._session.run(None, arrays)[0]
+            return self._session.run(names, arrays)
         except Exception as error:  # ONNX Runtime's exceptions share no other base
             raise SalcamError(
                 f"The refiner {self.path} failed on the {self.device}: {_reason(error)}\n"

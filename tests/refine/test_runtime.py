@@ -45,6 +45,15 @@ def test_a_file_with_lites_inputs_runs_as_lite_without_a_word(tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_outputs_are_returned_by_name(tmp_path):
+    graph = "(float[2] x) => (float[2] a, float[2] b) {a = Neg(x) b = Add(x, x)}"
+    network = runtime.Network(saved(tmp_path, graph), RefinerSettings())
+    x = np.float32([1, 2])
+    assert network.outputs == {"a": (2,), "b": (2,)}
+    assert np.array_equal(network.run_all(["b", "a"], x=x), [2 * x, -x])
+    assert np.array_equal(network.run(x=x), -x)
+
+
 def test_threads_do_not_spin(tmp_path):
     network = runtime.Network(saved(tmp_path, LITE + MEAN_OF_HINTS), RefinerSettings(threads=2))
     options = network._session.get_session_options()
