@@ -15,12 +15,13 @@ from salcam.core.frame import Frame
 from salcam.core.result import Result
 from salcam.media.picture_file import read_picture
 from salcam.pipeline import Pipeline
-from salcam.prosthesis.electrodes import place
-from salcam.prosthesis.framing import WHOLE_FRAME
+from salcam.prosthesis.encoding.encoder import Stimulator
+from salcam.prosthesis.encoding.framing import WHOLE_FRAME
+from salcam.prosthesis.encoding.patches import Patches
+from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.implants import IMPLANTS
-from salcam.prosthesis.patches import Patches
-from salcam.prosthesis.settings import ImplantSettings, Send, StimulationSettings
-from salcam.prosthesis.stimulator import Stimulator
+from salcam.prosthesis.implants.electrodes import place
+from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 
 DEVICES = (*IMPLANTS, "32x32")
 SENDS: tuple[Send, ...] = ("plain", "edges", "object+edges")

@@ -18,9 +18,9 @@ from benchmarks.timing import Row, median_ms
 from salcam.core.frame import Frame
 from salcam.core.resize import shrink
 from salcam.core.result import Result
-from salcam.prosthesis.bundles import trace_axons
-from salcam.prosthesis.implants import grid_shape
-from salcam.prosthesis.model import MAX_SIZE, PhospheneModel
+from salcam.prosthesis.implants.devices import grid_shape
+from salcam.prosthesis.models.bundles import trace_axons
+from salcam.prosthesis.models.model import MAX_SIZE, PhospheneModel
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 from salcam.views.phosphene import PhospheneView
 

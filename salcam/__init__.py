@@ -18,7 +18,7 @@ from typing import Any
 # Loaded on first use, so that `salcam --help` does not pay for numba and ONNX Runtime.
 _HOMES = {
     "Config": "salcam.config",
-    "PhospheneModel": "salcam.prosthesis.model",
+    "PhospheneModel": "salcam.prosthesis.models.model",
     "Pipeline": "salcam.pipeline",
     "SalcamError": "salcam.core.errors",
     "dictionary_saliency": "salcam.saliency.dictionary",

@@ -12,8 +12,8 @@ from salcam.core.frame import Frame
 from salcam.core.resize import ANALYSIS_SIZE
 from salcam.core.result import Result
 from salcam.live.newest import Newest
-from salcam.prosthesis.electrodes import defaults, place
 from salcam.prosthesis.implants import CUSTOM, IMPLANTS
+from salcam.prosthesis.implants.electrodes import defaults, place
 
 if TYPE_CHECKING:
     from salcam.views.renderer import Renderer

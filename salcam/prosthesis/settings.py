@@ -1,112 +1,11 @@
-"""Settings of the implant and of what is sent to it."""
+"""The two sections of the configuration that the simulation reads."""
 
-from collections import Counter
-from typing import Any, Literal, Self
+from salcam.prosthesis.encoding.settings import EncodingSettings
+from salcam.prosthesis.implants.settings import ImplantSettings
+from salcam.prosthesis.models.settings import FadingSettings
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
-
-from salcam.core.settings import Settings
-from salcam.prosthesis.implants import CUSTOM, IMPLANTS, MAX_ELECTRODES, check_name
-
-MAX_FIELD_DEG = 120
-TIME_COLUMN = "time_s"
-
-Send = Literal["plain", "edges", "saliency", "object", "object+edges"]
+__all__ = ["ImplantSettings", "StimulationSettings"]
 
 
-class Electrode(Settings):
-    """One electrode of a user's own array, seen as the wearer sees it: x right, y down."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    name: str = Field(min_length=1, max_length=64, description="Its column in the stimulus CSV.")
-    x: float = Field(ge=-15000, le=15000, description="µm right of the array's origin.")
-    y: float = Field(ge=-15000, le=15000, description="µm below the array's origin.")
-
-    @field_validator("name")
-    @classmethod
-    def _fits_one_cell(cls, name: str) -> str:
-        # Spreadsheets in many countries start a new cell at a semicolon.
-        if name == TIME_COLUMN or ";" in name or not name.isprintable():
-            raise ValueError(
-                f"{name!r} cannot head a column of the stimulus CSV. "
-                f"Choose a name other than {TIME_COLUMN}, with no semicolon, tab or line break."
-            )
-        return name
-
-
-class ImplantSettings(Settings):
-    name: str = Field(
-        "argus2", description=f"{', '.join(IMPLANTS)}, a ROWSxCOLS grid, or {CUSTOM}."
-    )
-    model: Literal["scoreboard", "axon-map"] | None = Field(
-        None, description="scoreboard (dots) or axon-map (streaks); null: the device's own."
-    )
-    rho: float | None = Field(
-        None, ge=10, le=3000, description="Spread around an electrode, µm; null: the device's own."
-    )
-    lam: float = Field(500, ge=10, le=5000, description="Spread along an axon, µm (axon-map).")
-    field_deg: float | None = Field(
-        None,
-        ge=1,
-        le=MAX_FIELD_DEG,
-        description="Width of the percept, degrees; null: fits the array.",
-    )
-    x_um: float = Field(0, ge=-10000, le=10000, description="Array's shift right of the fovea, µm.")
-    y_um: float = Field(
-        0, ge=-10000, le=10000, description="Its shift up the retina (down the percept), µm."
-    )
-    rotation_deg: float = Field(
-        0, ge=-360, le=360, description="Its rotation, clockwise in the percept."
-    )
-    eye: Literal["right", "left"] = Field("right", description="The implanted eye: right or left.")
-    pitch_um: float | None = Field(
-        None, ge=10, le=3000, description="Spacing of a ROWSxCOLS grid, µm; null: spans about 20°."
-    )
-    electrodes: list[Electrode] = Field(
-        [],
-        max_length=MAX_ELECTRODES,
-        description=f"The array named {CUSTOM}, in µm: [{{name: E1, x: 0, y: 0}}, ...].",
-    )
-
-    _check_name = field_validator("name")(check_name)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _listed_electrodes_are_meant(cls, values: Any) -> Any:
-        if isinstance(values, dict) and values.get("electrodes"):
-            return {"name": CUSTOM, **values}
-        return values
-
-    @model_validator(mode="after")
-    def _check_electrodes(self) -> Self:
-        if self.name == CUSTOM and not self.electrodes:
-            raise ValueError(f"The implant '{CUSTOM}' needs a list in implant.electrodes.")
-        for name, count in Counter(electrode.name for electrode in self.electrodes).items():
-            if count > 1:
-                raise ValueError(f"{count} electrodes are named {name!r}: give each its own name.")
-        return self
-
-    def __hash__(self) -> int:  # built arrays are cached by their settings
-        return hash(self.model_dump_json())
-
-
-class StimulationSettings(Settings):
-    send: Send = Field(
-        "object+edges", description="What is sent: plain, edges, saliency, object or object+edges."
-    )
-    framing: Literal["fit", "gaze", "zoom"] = Field(
-        "fit", description="fit: whole frame; gaze: true angular size; zoom: follows the object."
-    )
-    camera_fov_deg: float = Field(
-        60, ge=5, le=170, description="The camera's horizontal field of view (gaze framing)."
-    )
-    levels: int = Field(9, ge=2, le=256, description="Brightness levels, counting off.")
-    dropout: float = Field(0, ge=0, le=1, description="Share of electrodes that give no light.")
-    seed: int = Field(0, ge=0, lt=2**32, description="Chooses which electrodes drop out.")
-    rate_hz: float | None = Field(
-        None, ge=0, le=1000, description="Updates a second; 0: every frame; null: the device's own."
-    )
-    fading: bool = Field(False, description="Whether phosphenes fade under steady stimulation.")
-    fade_s: float = Field(1, ge=0.01, le=600, description="Time constant of fading.")
-    recovery_s: float = Field(2, ge=0.01, le=600, description="Time constant of recovery.")
+class StimulationSettings(FadingSettings, EncodingSettings):
+    pass  # pydantic lists the last base's keys first

@@ -6,7 +6,7 @@ from typing import TextIO
 
 import numpy as np
 
-from salcam.prosthesis.settings import TIME_COLUMN
+from salcam.prosthesis.implants.settings import TIME_COLUMN
 
 
 class StimulusWriter:

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from salcam.core.result import Result
-from salcam.prosthesis.electrodes import place
-from salcam.prosthesis.model import PhospheneModel
+from salcam.prosthesis.encoding.encoder import Stimulator
+from salcam.prosthesis.implants.electrodes import place
+from salcam.prosthesis.models.model import PhospheneModel
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
-from salcam.prosthesis.stimulator import Stimulator
 
 CENTRE = (0.5, 0.5)
 

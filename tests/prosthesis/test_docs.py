@@ -16,7 +16,7 @@ from salcam import Config, PhospheneModel
 from salcam.cli.main import main
 from salcam.media.demo import Demo
 from salcam.media.source import open_source
-from salcam.prosthesis.electrodes import defaults, place
+from salcam.prosthesis.implants.electrodes import defaults, place
 from salcam.prosthesis.settings import ImplantSettings
 from salcam.views.renderer import Renderer
 

@@ -9,9 +9,9 @@ from scipy.spatial import KDTree
 
 from benchmarks.phosphenes import reference_implant, reference_model
 from salcam import PhospheneModel, SalcamError
-from salcam.prosthesis.bundles import nearest, trace_axons
 from salcam.prosthesis.implants import IMPLANTS
-from salcam.prosthesis.spread import Spread
+from salcam.prosthesis.models.bundles import nearest, trace_axons
+from salcam.prosthesis.models.spread import Spread
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pulse2percept")
 

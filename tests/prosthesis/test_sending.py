@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from salcam.prosthesis.encoding.encoder import Stimulator
+from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.implants import IMPLANTS
-from salcam.prosthesis.settings import ImplantSettings, Send, StimulationSettings
-from salcam.prosthesis.stimulator import Stimulator
+from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 
 DEVICES = (*IMPLANTS, "32x32")
 FRAMINGS = ("fit", "gaze", "zoom")

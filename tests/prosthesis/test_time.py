@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from salcam.prosthesis.encoding.encoder import Stimulator
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
-from salcam.prosthesis.stimulator import Stimulator
 
 CENTRE = (0.5, 0.5)
 WHITE = np.full((12, 20), 255)

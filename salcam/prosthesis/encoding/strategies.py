@@ -5,8 +5,8 @@ import numpy as np
 
 from salcam.core.masks import THRESHOLD
 from salcam.core.result import Result
-from salcam.prosthesis.patches import Patches
-from salcam.prosthesis.settings import Send
+from salcam.prosthesis.encoding.patches import Patches
+from salcam.prosthesis.encoding.settings import Send
 
 FAINT = 0.25
 """The strongest edge beside an object."""

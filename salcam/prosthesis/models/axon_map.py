@@ -10,9 +10,9 @@ costs samples + pixels, not their product, whatever λ is.
 import numpy as np
 
 from salcam.core.jit import kernel
-from salcam.prosthesis.bundles import trace_axons
+from salcam.prosthesis.models.bundles import trace_axons
+from salcam.prosthesis.models.spread import Spread
 from salcam.prosthesis.retina import pixel_degrees
-from salcam.prosthesis.spread import Spread
 
 _REACH = np.sqrt(-2 * np.log(0.001))  # in λ: how far along an axon the weight stays over 0.001
 _BLEND_DEG = 1.0

@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import ValidationError
 
 from salcam.core.errors import SalcamError
-from salcam.prosthesis.axon_map import AxonMap
-from salcam.prosthesis.electrodes import defaults, place
+from salcam.prosthesis.implants.electrodes import defaults, place
+from salcam.prosthesis.implants.settings import MAX_FIELD_DEG, ImplantSettings
+from salcam.prosthesis.models.axon_map import AxonMap
+from salcam.prosthesis.models.scoreboard import Scoreboard
 from salcam.prosthesis.retina import to_degrees
-from salcam.prosthesis.scoreboard import Scoreboard
-from salcam.prosthesis.settings import MAX_FIELD_DEG, ImplantSettings
 
 MAX_SIZE = 1024
 """The most pixels along a percept's side."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from salcam.core.masks import THRESHOLD
 from salcam.core.result import Result
-from salcam.prosthesis.electrodes import ElectrodeArray
-from salcam.prosthesis.patches import Patches
+from salcam.prosthesis.encoding.patches import Patches
+from salcam.prosthesis.implants.electrodes import ElectrodeArray
 from salcam.prosthesis.retina import to_degrees
 from salcam.prosthesis.settings import StimulationSettings
 

@@ -6,8 +6,8 @@ from string import ascii_uppercase
 import numpy as np
 
 from salcam.core.errors import SalcamError
-from salcam.prosthesis.implants import CUSTOM, IMPLANTS, Implant, grid_shape
-from salcam.prosthesis.settings import Electrode, ImplantSettings
+from salcam.prosthesis.implants.devices import CUSTOM, IMPLANTS, Implant, grid_shape
+from salcam.prosthesis.implants.settings import Electrode, ImplantSettings
 
 RETINA_RADIUS_UM = 22_000
 """How far from the fovea an electrode may lie."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from salcam.prosthesis.models.spread import Spread
 from salcam.prosthesis.retina import pixel_positions
-from salcam.prosthesis.spread import Spread
 
 
 class Scoreboard:

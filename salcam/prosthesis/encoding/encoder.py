@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from salcam.core.result import Result
-from salcam.prosthesis.electrodes import defaults, place
-from salcam.prosthesis.encoding import encode
-from salcam.prosthesis.framing import Framing
+from salcam.prosthesis.encoding.framing import Framing
+from salcam.prosthesis.encoding.strategies import encode
+from salcam.prosthesis.implants.electrodes import defaults, place
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 
 _CLOCK_SLACK_S = 0.001  # video files round their times to the millisecond

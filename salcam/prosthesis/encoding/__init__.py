@@ -1,0 +1,1 @@
+"""From picture to stimulus: one level for each electrode."""
