@@ -3,6 +3,7 @@
 Work goes to a hidden name beside its target and takes the target's name only when it is whole.
 """
 
+import errno
 import os
 import secrets
 import shutil
@@ -15,6 +16,8 @@ from salcam.core.errors import SalcamError
 
 
 def cannot_write(path: Path, error: Exception) -> SalcamError:
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return SalcamError(f"Not enough memory to write {path}. Close other programs.")
     cause = getattr(error, "strerror", None) or error
     return SalcamError(f"Cannot write {path}: {cause}. Check the name, and the room on its disk.")
 

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 
 from salcam.core.frame import as_rgb
-from salcam.core.resize import fitted_size
+from salcam.core.resize import fitted
 
 # BT.601 at limited range: its luma is OpenCV's grey, and readers that ignore tags assume it.
 _RGB_TO_YUV = np.array(
@@ -14,18 +14,14 @@ _RGB_TO_YUV = np.array(
 COLOUR_TAGS = {"colorspace": 6, "color_range": 1, "color_primaries": 1, "color_trc": 1}
 
 
-def fit(picture: np.ndarray, width: int, height: int) -> np.ndarray:
+def letterbox(picture: np.ndarray, width: int, height: int) -> np.ndarray:
     """Centre a picture on black at this size, keeping its shape."""
     if picture.shape[:2] == (height, width):
         return picture
-    across, down = fitted_size(picture, width, height)
-    how = cv2.INTER_AREA if down < len(picture) else cv2.INTER_LINEAR
-    left, top = (width - across) // 2, (height - down) // 2
-    fitted = np.zeros((height, width, *picture.shape[2:]), np.uint8)
-    fitted[top : top + down, left : left + across] = cv2.resize(
-        picture, (across, down), interpolation=how
-    )
-    return fitted
+    picture = fitted(picture, width, height)
+    down, across = height - picture.shape[0], width - picture.shape[1]
+    margins = down // 2, down - down // 2, across // 2, across - across // 2
+    return cv2.copyMakeBorder(picture, *margins, cv2.BORDER_CONSTANT)
 
 
 def to_yuv(picture: np.ndarray) -> av.VideoFrame:

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salcam.core.errors import SalcamError
+from salcam.media.encoder import FORMATS
 from salcam.media.pixels import to_yuv
 from salcam.media.settings import OutputSettings
 from salcam.media.source import open_source
-from salcam.media.video_writer import FORMATS, VideoWriter
+from salcam.media.video_writer import VideoWriter
 from tests.media.clips import CORNERS, beep_times, card, corners, make_video, noise, read_video
 
 
