@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from tests.test_replay import FAST, in_empty_folder, replay  # noqa: F401 (a fixture)
+from tests.replay.test_replay import FAST, in_empty_folder, replay  # noqa: F401 (a fixture)
 
 from salcam.core.errors import SalcamError
 from salcam.media.output import safe_output
