@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -82,32 +83,71 @@ def test_where_cuda_does_not_load_auto_takes_the_cpu_and_cuda_fails(
     tmp_path, monkeypatch, capfd, obstacle
 ):
     monkeypatch.setattr(runtime, "_cuda_obstacle", lambda: obstacle)
+    monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: None)
     monkeypatch.setitem(runtime._CUDA_OPTIONS, "device_id", "999")  # fails beside a GPU too
     path = saved(tmp_path, LITE + MEAN_OF_HINTS)
     assert load(path).device == "CPU"
-    with pytest.raises(SalcamError, match=f"CUDA was asked for, but {obstacle or '.*not load'}"):
+    with pytest.raises(SalcamError, match=f"CUDA was asked for, but {obstacle or 'CUDA '}"):
         load(path, device="cuda")
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize(("runs", "device"), [(True, "CUDA"), (False, "CPU")])
-def test_cuda_counts_only_once_the_network_has_run_on_it(tmp_path, monkeypatch, runs, device):
+OLD_CARD = "CUDA failure 209: no kernel image is available"
+NO_LIBRARY = "Failed to load libcublasLt.so.13: no such file"
+
+
+@pytest.mark.parametrize(
+    ("fails", "cause"), [(None, None), ("open", OLD_CARD), ("run", OLD_CARD), ("load", NO_LIBRARY)]
+)
+def test_cuda_counts_once_the_network_has_run_on_it_and_else_the_cause_is_given(
+    tmp_path, monkeypatch, fails, cause
+):
+    error = RuntimeError(f"cuda_call.cc:129 {OLD_CARD} ; GPU=0 ; file={'long/' * 50}")
+
     class Session(runtime.onnxruntime.InferenceSession):
         def __init__(self, path, options, providers, **_):
             super().__init__(path, options, providers[-1:])
-            self.on_cuda = len(providers) > 1
+            self.on_cuda = len(providers) > 1 and fails != "load"
+            if self.on_cuda and fails == "open":
+                raise error
 
         def get_providers(self):
             return ["CUDAExecutionProvider"] * self.on_cuda + ["CPUExecutionProvider"]
 
         def run(self, *args):
-            if self.on_cuda and not runs:
-                raise RuntimeError("no cuDNN")
+            if self.on_cuda and fails == "run":
+                raise error
             return super().run(*args)
 
     monkeypatch.setattr(runtime, "_cuda_obstacle", lambda: None)
     monkeypatch.setattr(runtime.onnxruntime, "InferenceSession", Session)
-    assert load(saved(tmp_path, LITE + MEAN_OF_HINTS)).device == device
+    monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: print(NO_LIBRARY))
+    path = saved(tmp_path, LITE + MEAN_OF_HINTS)
+    assert load(path).device == ("CPU" if fails else "CUDA")
+    if fails:
+        assert f"({cause})" in runtime.why_not_cuda()
+        with pytest.raises(SalcamError, match=cause):
+            load(path, device="cuda")
+
+
+@pytest.mark.parametrize(
+    ("status", "version", "said"),
+    [
+        (0, 13000, None),
+        (0, 12080, "the NVIDIA driver is too old: it supports CUDA 12, not 13"),
+        (100, 13000, "the NVIDIA driver finds no GPU (CUDA_ERROR_NO_DEVICE)"),
+    ],
+)
+def test_a_fault_of_the_driver_is_named(monkeypatch, status, version, said):
+    driver = SimpleNamespace(
+        cuInit=lambda _: status,
+        cuGetErrorName=lambda _, out: setattr(out.contents, "value", b"CUDA_ERROR_NO_DEVICE"),
+        cuDriverGetVersion=lambda out: setattr(out.contents, "value", version),
+    )
+    monkeypatch.setattr(runtime.ctypes, "CDLL", lambda _: driver)
+    monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: [runtime._CUDA])
+    monkeypatch.setattr(runtime.onnxruntime, "cuda_version", "13.0", raising=False)
+    assert runtime._cuda_obstacle.__wrapped__() == said
 
 
 @pytest.mark.parametrize("kept", [0, 0.5, 0.99])
