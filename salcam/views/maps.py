@@ -8,8 +8,9 @@ from salcam.views.highlight import outlined
 from salcam.views.settings import ViewSettings
 
 _HEAT_OPACITY = 0.45
-_THIN = 0.35  # of the highlight's outline
-_RAMP = np.linspace(8, 224, 256).astype(np.uint8)  # the colour map's ends are too dark
+_OUTLINE_SCALE = 0.35  # of the highlight's outline width
+# Turbo without its ends, which are too dark. OpenCV 5 would read a 1-D array as a row.
+_RAMP = np.linspace(8, 224, 256).astype(np.uint8).reshape(256, 1)
 _HEAT = cv2.cvtColor(cv2.applyColorMap(_RAMP, cv2.COLORMAP_TURBO), cv2.COLOR_BGR2RGB)
 
 
@@ -19,13 +20,15 @@ def draw_overlay(result: Result, settings: ViewSettings) -> np.ndarray:
     heat = cv2.applyColorMap(cv2.convertScaleAbs(result.small_saliency, alpha=255), _HEAT)
     heat = cv2.resize(heat, rgb.shape[1::-1])
     cv2.addWeighted(rgb, 1 - _HEAT_OPACITY, heat, _HEAT_OPACITY, 0, dst=heat)
-    thin = settings.model_copy(update={"outline_width": settings.outline_width * _THIN})
+    thin = settings.model_copy(update={"outline_width": settings.outline_width * _OUTLINE_SCALE})
     return outlined(heat, result.small_saliency, thin, strength=0)
 
 
 def draw_saliency(result: Result) -> np.ndarray:
+    """The map as ``uint8`` grey, at the frame's size."""
     return cv2.convertScaleAbs(result.saliency, alpha=255)
 
 
 def draw_mask(result: Result) -> np.ndarray:
+    """255 on the subject and 0 elsewhere, at the frame's size."""
     return result.mask.view(np.uint8) * np.uint8(255)
