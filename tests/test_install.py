@@ -1,13 +1,17 @@
-"""salcam works when installed away from the checkout, without torch."""
+"""salcam installs from wheels on each platform, and works away from the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import av
 import pytest
+from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -17,12 +21,64 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def run(*command, cwd):
+# uv's name for each platform, with the oldest macOS that the README promises.
+PLATFORMS = {
+    "x86_64-pc-windows-msvc": "",
+    "aarch64-apple-darwin": "14.0",
+    "x86_64-apple-darwin": "13.0",
+    "x86_64-manylinux_2_28": "",
+    "aarch64-manylinux_2_28": "",
+}
+
+
+def run(*command, cwd, **variables):
     unset = ("PYTHONPATH", "NUMBA_CACHE_DIR", "VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE")
     env = {k: v for k, v in os.environ.items() if k not in unset and not k.startswith("GIT_")}
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
+    done = subprocess.run(
+        command, cwd=cwd, env=env | variables, capture_output=True, text=True, timeout=900
+    )
     assert done.returncode == 0, done.stderr
-    return done.stdout
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("platform", "macos"), PLATFORMS.items())
+def test_the_first_command_installs_only_the_app_and_only_from_wheels(tmp_path, platform, macos):
+    plan = run(
+        *("uv", "sync", "--locked", "--dry-run", "--no-build", "--python", sys.executable),
+        *("--python-platform", platform),
+        cwd=ROOT,
+        UV_PROJECT_ENVIRONMENT=str(tmp_path / "env"),
+        MACOSX_DEPLOYMENT_TARGET=macos,
+    )
+    packages = set(re.findall(r"^ \+ ([\w.-]+)", plan, re.MULTILINE))
+    assert len(packages & {"onnxruntime", "onnxruntime-gpu"}) == 1
+    assert not packages & {"pytest", "playwright", "torch", "matplotlib", "pulse2percept"}
+
+
+@pytest.mark.parametrize(("platform", "macos"), PLATFORMS.items())
+def test_every_python_that_uv_may_pick_has_the_locked_wheels(tmp_path, platform, macos):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    allowed = SpecifierSet(project["requires-python"])
+    if platform == "x86_64-apple-darwin":
+        allowed &= (ROOT / ".python-versions").read_text("utf-8").splitlines()[-1]
+    locked = tmp_path / "requirements.txt"
+    run("uv", "export", "--locked", "--no-hashes", "--no-emit-project", "-o", locked, cwd=ROOT)
+    versions = list(allowed.filter(f"3.{minor}" for minor in range(8, 20)))
+    assert versions
+    for version in versions:  # unlike `uv sync`, this needs no such interpreter
+        run(
+            *("uv", "pip", "install", "--dry-run", "--no-build", "--no-deps", "-r", locked),
+            *("--python", sys.executable, "--target", tmp_path / "env"),
+            *("--python-version", version, "--python-platform", platform),
+            cwd=tmp_path,
+            MACOSX_DEPLOYMENT_TARGET=macos,
+        )
+
+
+def test_the_lock_names_only_public_hosts():
+    sources = re.findall(r"\b(?:url|registry|path) = \"([^\"]*)", (ROOT / "uv.lock").read_text())
+    hosts = {urlsplit(source).netloc for source in sources}
+    assert hosts == {"pypi.org", "files.pythonhosted.org"}
 
 
 def wheel(folder):
