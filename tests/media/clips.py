@@ -27,7 +27,8 @@ def make_video(
 ):
     """``sound`` is (codec, sample rate, start, end, time of a beep); ``stream`` sets attributes."""
     times = np.arange(len(pictures)) / 25 if times is None else times
-    tick = Fraction(1, 25 if path.suffix in (".avi", ".h264", ".mpg") else 1000)
+    fixed_rate = path.suffix in (".avi", ".h264") or codec in ("mpeg1video", "mpeg2video")
+    tick = Fraction(1, 25 if fixed_rate else 1000)
     with av.open(str(path), "w", container_options=muxing or {}) as file:
         video = file.add_stream(codec, 25, time_base=tick)
         video.height, video.width = pictures[0].shape[:2]
