@@ -40,8 +40,8 @@ def command(
     """Show a camera or a video live, in the browser.
 
     SOURCE is a camera's number or name, a video file, "browser" (the browser's own camera) or
-    "demo". The default is the first camera, or the demo where there is none.
+    "demo". The default is the first camera that gives a picture, or else the demo.
     """
-    from salcam.live.serve import serve
+    from salcam.live.server import serve
 
     serve(config, source, host=host, port=port, recordings=recordings, open_page=not no_browser)

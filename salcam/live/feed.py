@@ -1,10 +1,10 @@
-"""One source on its own thread: played in real time, and opened again after a fault."""
+"""One source, played in real time and opened again after a fault."""
 
 import io
 import logging
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -13,11 +13,15 @@ import numpy as np
 from PIL import Image
 
 from salcam.core.errors import SalcamError
+from salcam.core.resize import fitted
 from salcam.live.newest import Newest
-from salcam.live.sources import Source
+from salcam.live.sources import BROWSER, SourceEntry
+from salcam.media.base import PartlyRead
 from salcam.media.camera import FIRST_FRAME_S, SILENCE_S, Camera
 from salcam.media.source import open_source
 
+STALE_S = 1.0
+"""A picture older than this is not live."""
 MAX_SIDE = 1280
 """Longer pictures are shrunk to this many pixels: a page has no room for more."""
 MAX_UPLOAD_BYTES = 2 * 2**20
@@ -34,6 +38,11 @@ PAGE_FAULTS = {
     "insecure": "The browser gives its camera only to localhost or HTTPS. Choose another source.",
     "no-file": "No video file is chosen. Choose one on the page.",
     "unplayable": "The browser cannot play this file. Name it to `salcam live` instead.",
+    "no-picture": (
+        "This file holds only sound, or video that the browser cannot decode, such as HEVC. "
+        "If it is a video, name it to `salcam live` instead."
+    ),
+    "hidden": "Paused: the page that supplies the picture is hidden. Bring it back into view.",
 }
 """What the page can report about its own camera or file."""
 
@@ -54,81 +63,116 @@ class Upload:
 
 
 class Feed:
-    """Offers the newest picture of ``source`` in ``captures``, or says why not in ``fault``."""
+    """Offers a source's newest frame in ``captures``, or says why not in ``fault``.
 
-    def __init__(self, source: Source, on_crash: Callable[[Exception], object]) -> None:
-        self.source, self._on_crash = source, on_crash
+    The source is the first of ``sources`` that gives a frame, or else the last.
+    """
+
+    def __init__(self, sources: Sequence[SourceEntry]) -> None:
+        self.source, *self._fallbacks = sources
         self.fault: str | None = None
+        self.warning: str | None = None
+        """What is wrong although frames come, such as a broken file in a folder."""
         self.captures: Newest[Capture] = Newest()
         self.uploads: Newest[Upload | SalcamError] = Newest()
         """Where the page's own frames and faults come in."""
-        self.stopped = threading.Event()
-        self.thread = threading.Thread(target=self._run, name="feed", daemon=True)
-        self.thread.start()
+        self._stopped = threading.Event()
+        self._camera: Camera | None = None
+        self._first_refusal: str | None = None
 
-    def _run(self) -> None:
-        read = {"camera": self._camera, "file": self._file, "page": self._page}[self.source.kind]
-        while not self.stopped.is_set():
+    def stop(self) -> None:
+        """Make ``run`` release the source and return. Does not wait for that."""
+        self._stopped.set()
+        self.uploads.put(SalcamError("Stopped."))  # ends a wait for the page's next frame
+        if camera := self._camera:
+            camera.stop()
+
+    def run(self) -> None:
+        readers = {"camera": self._read_camera, "file": self._read_file, "page": self._read_page}
+        while not self._stopped.is_set():
             try:
-                with closing(read()) as captures:
+                with closing(readers[self.source.kind]()) as captures:
                     for capture in captures:
-                        if self.stopped.is_set():
+                        if self._stopped.is_set():
                             return
+                        self._fallbacks.clear()
                         self._report(None)
                         self.captures.put(capture)
             except SalcamError as error:
-                self._report(str(error))
-                self.stopped.wait(RETRY_S)
-            except Exception as error:
-                self._on_crash(error)
-                return
+                if self._fallbacks:
+                    self._fall_back(str(error))
+                else:
+                    self._report(str(error))
+                    self._stopped.wait(RETRY_S)
+
+    def _fall_back(self, refusal: str) -> None:
+        self._first_refusal = self._first_refusal or refusal
+        self.source = self._fallbacks.pop(0)
+        self._warn(f"{self._first_refusal} The source is now {self.source.label}.")
 
     def _report(self, fault: str | None) -> None:
-        if fault != self.fault and not self.stopped.is_set():
+        if fault != self.fault and not self._stopped.is_set():
             log.warning(fault or f"{self.source.label} is live again.")
         self.fault = fault
 
-    def _camera(self) -> Generator[Capture]:
-        with Camera(str(self.source.target)) as camera:
+    def _warn(self, warning: str | None) -> None:
+        if warning and warning != self.warning:
+            log.warning(warning)
+        self.warning = warning
+
+    def _read_camera(self) -> Generator[Capture]:
+        # A Raspberry Pi lists several devices that never give a frame: spend less time on each.
+        searching = self._first_refusal and self._fallbacks
+        with Camera(str(self.source.target), SILENCE_S if searching else FIRST_FRAME_S) as camera:
+            self._camera = camera
+            if self._stopped.is_set():
+                return
             for frame in camera:
                 # A camera that is still frozen gives its one picture again each time it is opened.
                 if frame.time_s or not self.fault:
-                    yield Capture(_fit(frame.rgb), camera.first_frame_at + frame.time_s)
+                    yield Capture(_limited(frame.rgb), camera.first_frame_at + frame.time_s)
 
-    def _file(self) -> Generator[Capture]:
+    def _read_file(self) -> Generator[Capture]:
         """One pass through a video at its own speed, or through photos as slides."""
         due, last_time_s, gap_s = time.monotonic(), 0.0, 1 / 30
         shown = None
-        with open_source(self.source.target) as frames:
-            for frame in frames:
-                rgb = _fit(frame.rgb)
-                if shown is not None:
-                    gap_s = PHOTO_S if frame.still else frame.time_s - last_time_s
-                    due = max(due + gap_s, time.monotonic() - 0.5)  # a stall is not made up for
-                    yield from self._hold(shown, due, gap_s)
-                elif frame.still:
-                    gap_s = PHOTO_S
-                shown, last_time_s = rgb, frame.time_s
-                yield Capture(rgb, time.monotonic())
+        try:
+            with open_source(self.source.target) as frames:
+                for frame in frames:
+                    rgb = _limited(frame.rgb)
+                    if shown is not None:
+                        gap_s = PHOTO_S if frame.still else frame.time_s - last_time_s
+                        due = max(due + gap_s, time.monotonic() - 0.5)  # a stall is not made up for
+                        yield from self._hold(shown, due, gap_s)
+                    elif frame.still:
+                        gap_s = PHOTO_S
+                    shown, last_time_s = rgb, frame.time_s
+                    yield Capture(rgb, time.monotonic())
+        except PartlyRead as error:
+            self._warn(str(error))
+        else:
+            if not self._first_refusal:
+                self._warn(None)  # the broken file was mended or removed
         if shown is None:
             raise SalcamError(f"{self.source.label} holds no pictures. Choose another source.")
         yield from self._hold(shown, due + gap_s, gap_s)
 
     def _hold(self, rgb: np.ndarray, until: float, gap_s: float) -> Generator[Capture]:
         """Wait for the next frame. Over a long gap repeat this one, so that controls still act."""
-        while gap_s > 0.25 and until - time.monotonic() > 0.05 and not self.stopped.wait(1 / 30):
+        while gap_s > 0.25 and until - time.monotonic() > 0.05 and not self._stopped.wait(1 / 30):
             yield Capture(rgb, time.monotonic())
-        self.stopped.wait(until - time.monotonic())
+        self._stopped.wait(until - time.monotonic())
 
-    def _page(self) -> Generator[Capture]:
-        patience = FIRST_FRAME_S
-        while upload := self.uploads.take(patience):
+    def _read_page(self) -> Generator[Capture]:
+        timeout_s = FIRST_FRAME_S
+        while upload := self.uploads.take(timeout_s):
             if isinstance(upload, SalcamError):
                 raise upload
-            yield Capture(_fit(_decode(upload.jpeg)), upload.taken_at)
-            patience = SILENCE_S
+            yield Capture(_limited(_decode(upload.jpeg)), upload.taken_at)
+            timeout_s = SILENCE_S
+        advice = "allow its camera" if self.source is BROWSER else "choose its file again"
         raise SalcamError(
-            self.fault or "The browser sends no pictures. Show the page, and allow its camera."
+            self.fault or f"The browser sends no pictures. Show the page, and {advice}."
         )
 
 
@@ -144,9 +188,5 @@ def _decode(jpeg: bytes) -> np.ndarray:
     return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
 
 
-def _fit(rgb: np.ndarray) -> np.ndarray:
-    while (side := max(rgb.shape[:2])) > MAX_SIDE:
-        scale = max(MAX_SIDE / side, 0.5)  # a linear filter skips no pixel down to one half
-        size = [max(round(length * scale), 1) for length in rgb.shape[1::-1]]
-        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
-    return rgb
+def _limited(rgb: np.ndarray) -> np.ndarray:
+    return fitted(rgb, MAX_SIDE, MAX_SIDE) if max(rgb.shape[:2]) > MAX_SIDE else rgb

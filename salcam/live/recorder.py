@@ -1,51 +1,108 @@
 """Records what the page shows, without holding up the frame loop."""
 
-import itertools
-import threading
+import os
 import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from salcam.core.errors import SalcamError
+from salcam.live.feed import STALE_S
 from salcam.live.newest import Newest
 from salcam.media.settings import OutputSettings
 
+if TYPE_CHECKING:
+    from salcam.media.recording import RecordingWriter
 
-def stamped_name(ending: str) -> str:
+SIZE = 1280, 800
+"""Holds the compare sheet and a 720p frame unshrunk, as view and source may change midway."""
+_JOIN_S = 1 / 30  # what is left of a gap that is cut out
+
+
+def stamped_name(ending: str = "") -> str:
     return time.strftime(f"salcam-%Y%m%d-%H%M%S{ending}")
 
 
 class Recorder:
-    """Writes a new video in ``folder``. Pictures keep their times, so dropping some is harmless."""
+    """One new video in ``folder``, written by ``run`` until ``stop``.
 
-    def __init__(
-        self, folder: Path, settings: OutputSettings, announce: Callable[[str], None]
-    ) -> None:
-        names = (stamped_name(f"-{n}.mp4" if n > 1 else ".mp4") for n in itertools.count(1))
-        self.path = next(folder / name for name in names if not (folder / name).exists())
-        self.started_at = time.monotonic()
-        self.saved = False
-        self.pictures: Newest[tuple[np.ndarray, float]] = Newest()
-        """RGB or grey pictures, each with its time in seconds."""
-        self.stopped = threading.Event()
-        self._settings, self._announce = settings, announce
-        self.thread = threading.Thread(target=self._run, name="recorder", daemon=True)
-        self.thread.start()
+    Pictures keep their times, so dropping some is harmless. Where none comes for ``STALE_S``,
+    the recording pauses, so that the file never shows a frozen picture as if it were live.
+    """
 
-    def _run(self) -> None:
-        from salcam.media.video_writer import VideoWriter
+    def __init__(self, folder: Path, settings: OutputSettings) -> None:
+        self.path: Path | None = None
+        """Set when the file is closed, if it holds any picture."""
+        self.duration_s = 0.0
+        """The length of what is written so far."""
+        self.fault: str | None = None
+        self._folder, self._settings, self._stem = folder.resolve(), settings, stamped_name()
+        self._pictures: Newest[tuple[np.ndarray, float]] = Newest()
+        self._started_at = self._added_at = time.monotonic()
+        self._stopped_at: float | None = None
 
+    @property
+    def running(self) -> bool:
+        return self._stopped_at is None
+
+    @property
+    def paused(self) -> bool:
+        return time.monotonic() - self._added_at > STALE_S
+
+    def add(self, picture: np.ndarray, taken_at: float) -> None:
+        """Offer an RGB or grey picture, with its time on the clock of ``time.monotonic()``."""
+        self._added_at = time.monotonic()
+        self._pictures.put((picture, taken_at))
+
+    def stop(self) -> None:
+        self._stopped_at = self._stopped_at or time.monotonic()
+
+    def run(self) -> str:
+        """Write the file, and return a message that says what it holds."""
+        writer = None
         try:
-            with VideoWriter(self.path, self._settings) as writer:
-                while (item := self.pictures.take(0.1)) or not self.stopped.is_set():
-                    if item:
-                        writer.write(*item)
-            self.saved = self.path.exists()
-            saved = f"Saved {self.path.resolve()}"
-            self._announce(saved if self.saved else "Nothing was recorded: no picture came.")
+            with self._create() as writer:
+                self._write(writer)
         except SalcamError as error:
-            self._announce(str(error))
+            self.fault = str(error)
         finally:
-            self.stopped.set()
+            self.stop()
+        if writer and writer.frames:
+            if not writer.path.exists():
+                return f"{writer.path} was moved or deleted while it was being recorded."
+            self.duration_s, self.path = writer.duration_s, writer.path
+        return self.fault or self._summary()
+
+    def _create(self) -> "RecordingWriter":
+        from salcam.media.recording import RecordingWriter
+
+        path, number = self._folder / f"{self._stem}.mp4", 1
+        while True:
+            try:
+                return RecordingWriter(path, self._settings, size=SIZE)
+            except SalcamError:
+                if not os.path.lexists(path):
+                    raise
+            number += 1  # another recording began in the same second
+            path = self._folder / f"{self._stem}-{number}.mp4"
+
+    def _write(self, writer: "RecordingWriter") -> None:
+        time_s, last_at = 0.0, None
+        while (item := self._pictures.take(0.05)) or self.running:
+            if item:
+                picture, taken_at = item
+                if last_at is not None:
+                    time_s += taken_at - last_at if taken_at - last_at <= STALE_S else _JOIN_S
+                last_at = taken_at
+                writer.write(picture, time_s)
+                self.duration_s = writer.duration_s
+
+    def _summary(self) -> str:
+        if not (self.path and self._stopped_at):
+            return "Nothing was recorded: no picture came."
+        saved = f"Saved {self.duration_s:.1f} s as {self.path}"
+        missing_s = self._stopped_at - self._started_at - self.duration_s
+        if missing_s > STALE_S:
+            return f"No picture came for {missing_s:.0f} s, which the recording leaves out. {saved}"
+        return saved

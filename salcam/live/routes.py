@@ -6,17 +6,17 @@ from pathlib import Path
 
 from aiohttp import web
 
+from salcam.live.clients import Clients
 from salcam.live.feed import MAX_UPLOAD_BYTES
 from salcam.live.guard import add_headers, guard
 from salcam.live.recorder import stamped_name
-from salcam.live.viewer import Audience, Viewer
 
 STATIC = Path(__file__).with_name("static")
 _TYPES = mimetypes.MimeTypes()  # Python's own table: a system's can mistake .js for plain text
 
 
-def make_app(audience: Audience, token: str | None) -> web.Application:
-    show = audience.show
+def make_app(clients: Clients, token: str | None) -> web.Application:
+    session = clients.session
     files = {path.name: path for path in STATIC.iterdir()}
 
     async def static(request: web.Request) -> web.Response:
@@ -25,35 +25,38 @@ def make_app(audience: Audience, token: str | None) -> web.Application:
         return web.Response(body=path.read_bytes(), content_type=_TYPES.guess_type(path.name)[0])
 
     async def schema(_: web.Request) -> web.Response:
-        return web.json_response(show.look.schema())
+        return web.json_response(session.settings.schema())
 
     async def stream(request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(
             max_msg_size=MAX_UPLOAD_BYTES, compress=False, timeout=0.1, heartbeat=60
         )
         await socket.prepare(request)
-        await Viewer(socket, audience).attend()
+        await clients.serve(socket)
         return socket
 
     async def snapshot(_: web.Request) -> web.Response:
-        if not (picture := show.picture):
+        if not (picture := session.picture):
             raise web.HTTPConflict(text="There is no picture yet.")
         png = await asyncio.to_thread(picture.png)
         return web.Response(body=png, content_type="image/png", headers=_save(stamped_name(".png")))
 
     async def settings(_: web.Request) -> web.Response:
-        text, headers = show.look.wanted.to_yaml(), _save("salcam-settings.yaml")
+        text, headers = session.settings.wanted.to_yaml(), _save("salcam-settings.yaml")
         return web.Response(text=text, content_type="application/yaml", headers=headers)
 
-    async def recording(_: web.Request) -> web.FileResponse:
-        if not (show.recorder and show.recorder.saved):
-            raise web.HTTPNotFound(text="There is no recording yet.")
-        return web.FileResponse(show.recorder.path, headers=_save(show.recorder.path.name))
+    async def recording(request: web.Request) -> web.FileResponse:
+        """This run's recording of that name or, with no name, its latest."""
+        saved = {each.path.name: each.path for each in session.recorders if each.path}
+        if not (path := saved.get(request.match_info.get("name") or next(reversed(saved), ""))):
+            raise web.HTTPNotFound(text="There is no such recording.")
+        return web.FileResponse(path, headers=_save(path.name))
 
     app = web.Application(middlewares=[guard(token)])
     app.on_response_prepare.append(add_headers)
     app.router.add_get("/", static)
     app.router.add_get("/static/{name}", static, name="static")
+    app.router.add_get("/recording/{name}", recording)
     for handler in schema, stream, snapshot, settings, recording:
         app.router.add_get(f"/{handler.__name__}", handler)
     return app

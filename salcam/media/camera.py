@@ -1,5 +1,6 @@
 """The machine's cameras: listed by name, and read so that a slow reader never sees the past."""
 
+import functools
 import os
 import sys
 import threading
@@ -19,9 +20,13 @@ FIRST_FRAME_S = 5.0
 """How long a camera may take to wake."""
 SILENCE_S = 2.0
 """How long a running camera may go without a new picture."""
+RELEASE_S = 0.5
+"""How long closing waits for a driver that hangs."""
 
 # A camera's number means something only to the back end that listed it.
 _BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
+_hung_readers: dict[int, threading.Thread] = {}
+"""By camera number, the threads that were still inside the driver when their camera was closed."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +54,27 @@ def find_camera(which: int | str) -> CameraInfo | None:
     return min(matches, key=lambda each: each.name.casefold() != wanted, default=None)
 
 
+@functools.cache
+def prompt_for_access() -> None:
+    """Call this on the main thread before a camera is opened on another.
+
+    macOS asks the user for permission only when a camera is first opened on the main thread.
+    """
+    if sys.platform == "darwin":
+        cv2.VideoCapture(0, _BACKEND).release()
+
+
 class Camera(Source):
     """A camera, by number or name. Iterating gives its newest frame each time.
 
     Raises SalcamError when the camera is missing, denied or busy, and from the loop when it is
     unplugged or freezes. Leaving a ``with`` block or a ``for`` loop frees the camera.
+    ``first_frame_s`` is how long it may take to wake.
     """
 
-    def __init__(self, which: int | str) -> None:
+    def __init__(self, which: int | str, first_frame_s: float = FIRST_FRAME_S) -> None:
         super().__init__()
+        self._first_frame_s = first_frame_s
         info = find_camera(which)
         self.label = str(info or f"Camera {which}")
         self.first_frame_at = 0.0
@@ -73,7 +90,9 @@ class Camera(Source):
         # A number may open although no list shows it. From 100 on, OpenCV takes it for a back end.
         if info or (str(which).isdecimal() and int(which) < 100):
             getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # the errors below say it better
-            capture = cv2.VideoCapture(info.index if info else int(which), _BACKEND)
+            self._index = info.index if info else int(which)
+            self._await_release()
+            capture = cv2.VideoCapture(self._index, _BACKEND)
             if capture.isOpened():
                 return capture
             capture.release()
@@ -88,6 +107,12 @@ class Camera(Source):
             )
         raise self._busy()
 
+    def _await_release(self) -> None:
+        if reader := _hung_readers.get(self._index):
+            reader.join(RELEASE_S)
+            if reader.is_alive():
+                raise SalcamError(f"{self.label} does not answer. Wait, or plug it in again.")
+
     def _busy(self) -> SalcamError:
         return SalcamError(
             f"{self.label} is busy or blocked. Close other programs that use it, and allow the "
@@ -99,9 +124,10 @@ class Camera(Source):
         previous = None
         try:
             while not self._closed:
-                ok, bgr = self._capture.read()
+                # Not read(): on Windows a busy camera makes it return True and an unfilled frame.
+                ok, bgr = self._capture.retrieve() if self._capture.grab() else (False, None)
                 now = time.monotonic()
-                if not ok:
+                if not ok or bgr is None:
                     return
                 # A sensor's noise makes every real frame differ; some back ends repeat the last
                 # frame after an unplug.
@@ -128,8 +154,8 @@ class Camera(Source):
 
     def _take(self) -> tuple[np.ndarray, float] | None:
         with self._changed:
-            patience = SILENCE_S if self.first_frame_at else FIRST_FRAME_S
-            self._changed.wait_for(lambda: self._newest or self._lost or self._closed, patience)
+            timeout_s = SILENCE_S if self.first_frame_at else self._first_frame_s
+            self._changed.wait_for(lambda: self._newest or self._lost or self._closed, timeout_s)
             newest, self._newest = self._newest, None
         if self._closed:
             return None
@@ -141,9 +167,16 @@ class Camera(Source):
             raise SalcamError(f"{self.label} was unplugged or has stopped. Plug it in again.")
         raise SalcamError(f"{self.label} is frozen. Open its shutter, or plug it in again.")
 
-    def close(self) -> None:
-        """Free the camera. May be called from any thread, and ends a loop over the frames."""
+    def stop(self) -> None:
+        """End a loop over the frames, from any thread, without waiting for the driver."""
         with self._changed:
             self._closed = True
             self._changed.notify()
-        self._reader.join(0.5)  # a driver can hang in read(); the thread frees it on return
+
+    def close(self) -> None:
+        """Free the camera. May be called from any thread, and ends a loop over the frames."""
+        self.stop()
+        if _hung_readers.get(self._index) is not self._reader:
+            self._reader.join(RELEASE_S)
+            if self._reader.is_alive():  # it frees the camera when the driver returns
+                _hung_readers[self._index] = self._reader

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from salcam.config import Config
-from salcam.live.serve import LiveServer
-from salcam.live.sources import first_source
+from salcam.live.server import LiveServer
+from salcam.live.sources import first_sources
 from salcam.media import camera
 
 PATIENCE_S = 90  # a busy machine may still be compiling the kernels
@@ -22,24 +22,33 @@ class Webcam:
     def __init__(self):
         self.state, self.index, self.path = "fine", 0, None
         self.held, self.reads = 0, 0
+        self.opened_on = []  # the thread of each attempt
+        self.clashes = 0  # attempts made while it was held
 
     def listed(self, _backend):
         found = SimpleNamespace(index=self.index, name="Desk <b>cam</b>", path=self.path)
         return [] if self.state == "unplugged" else [found]
 
     def open(self, index, _backend):
+        self.opened_on.append(threading.current_thread())
+        self.clashes += self.held
         opened = index == self.index and self.state not in ("unplugged", "busy") and not self.held
         self.held += opened
 
         def release():
             self.held -= opened
 
-        return SimpleNamespace(isOpened=lambda: opened, read=self.read, release=release)
+        return SimpleNamespace(
+            isOpened=lambda: opened,
+            grab=lambda: self.state != "unplugged",
+            retrieve=lambda: self.read(),
+            release=release,
+        )
 
     def read(self):
         time.sleep(1 / 30)
-        if self.state in ("unplugged", "silent"):
-            return False, None
+        if self.state in ("unplugged", "silent"):  # as DirectShow does, with an unfilled frame
+            return False, np.zeros((240, 320, 3), np.uint8)
         self.reads += self.state != "frozen"
         bgr = cv2.circle(np.full((240, 320, 3), 120, np.uint8), (90, 120), 50, (0, 0, 230), -1)
         bgr[0, 0] = list(self.reads.to_bytes(3))
@@ -71,11 +80,11 @@ def start(webcam, tmp_path):
     """Starts a server on a thread, fed by default from the stand-in camera."""
     running, numbers = [], itertools.count()
 
-    def start(source=None, settings=None, host="127.0.0.1", port=0):
+    def start(source="desk", settings=None, host="127.0.0.1", port=0):
         config = Config().updated({"pipeline.stage": "initial"} | (settings or {}))
         folder = tmp_path / f"recordings{next(numbers)}"
         folder.mkdir()
-        server = LiveServer(config, first_source(source), host=host, port=port, recordings=folder)
+        server = LiveServer(config, first_sources(source), host=host, port=port, recordings=folder)
         thread = threading.Thread(target=server.run)
         thread.start()
 

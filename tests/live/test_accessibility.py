@@ -18,7 +18,7 @@ def test_axe_finds_no_violation(page, start, webcam):
         found = page.evaluate("axe.run({rules: {'color-contrast-enhanced': {enabled: true}}})")
         return [(each["id"], each["nodes"][0]["html"]) for each in found["violations"]]
 
-    page.goto(start(None, {"stimulation.framing": "gaze"}).url)
+    page.goto(start("desk", {"stimulation.framing": "gaze"}).url)
     page.evaluate(AXE.read_text(encoding="utf-8"))
     page.wait_for_selector(LIVE)
     page.get_by_label("Say where the object is").check()
@@ -35,7 +35,7 @@ def test_axe_finds_no_violation(page, start, webcam):
 
 
 def test_the_layout_holds_at_any_zoom_and_on_a_phone(page, start):
-    page.goto(start(None, {"stimulation.framing": "gaze"}).url)
+    page.goto(start("desk", {"stimulation.framing": "gaze"}).url)
     page.wait_for_selector(LIVE)
     sticking_out = """() => [...document.querySelectorAll("main *")].filter(each => {
         const {left, right} = each.getBoundingClientRect();
@@ -49,7 +49,7 @@ def test_the_layout_holds_at_any_zoom_and_on_a_phone(page, start):
 
 
 def test_the_keyboard_reaches_and_works_every_control(page, start):
-    page.goto(start(None, {"stimulation.framing": "gaze"}).url)
+    page.goto(start("desk", {"stimulation.framing": "gaze"}).url)
     page.wait_for_selector(LIVE)
     controls = ":is(button, select, input:not([type=radio]), :checked[type=radio]):visible"
     page.evaluate("addEventListener('focusin', ({target}) => (target.dataset.reached = ''))")

@@ -1,10 +1,14 @@
 import os
 import sys
+import threading
+from types import SimpleNamespace
 
 import pytest
 
+from salcam.config import Config
 from salcam.core.errors import SalcamError
-from salcam.live.sources import DEMO, first_source
+from salcam.live.session import Session
+from salcam.live.sources import DEMO, first_sources
 from salcam.media import camera
 from salcam.media.camera import Camera, list_cameras
 from salcam.media.source import open_source
@@ -73,10 +77,35 @@ def test_a_camera_that_stops_is_named_and_no_frame_comes_twice(webcam, monkeypat
     assert len(seen) == len(set(seen)) > 0
 
 
-def test_the_default_source_is_the_first_camera_or_else_the_demo(webcam):
-    assert first_source(None).label == "Desk <b>cam</b>"
+def test_the_default_sources_are_the_cameras_and_then_the_demo(webcam):
+    assert [each.label for each in first_sources(None)] == ["Desk <b>cam</b>", DEMO.label]
     webcam.state = "unplugged"
-    assert first_source(None) is DEMO
-    assert first_source("Desk").kind == first_source("/dev/video0").kind == "camera"
+    assert first_sources(None) == [DEMO]
+    assert first_sources("Desk")[0].kind == first_sources("/dev/video0")[0].kind == "camera"
     with pytest.raises(SalcamError, match=r"walk\.mp4"):
-        first_source("walk.mp4")
+        first_sources("walk.mp4")
+
+
+def test_a_camera_whose_driver_hangs_is_not_opened_again_until_it_is_released(webcam, until):
+    entered, returns = threading.Event(), threading.Event()
+    read, webcam.read = webcam.read, lambda: entered.set() or (returns.wait(90) and read())
+    with Camera(0):
+        entered.wait(90)
+    with pytest.raises(SalcamError, match="does not answer"):
+        Camera(0)
+    returns.set()
+    until(lambda: not webcam.held)
+    with Camera(0) as frames:
+        next(iter(frames))
+    assert not webcam.clashes
+
+
+def test_on_macos_a_camera_is_first_opened_on_the_main_thread(webcam, monkeypatch, tmp_path, until):
+    monkeypatch.setattr(camera, "sys", SimpleNamespace(platform="darwin"))
+    camera.prompt_for_access.cache_clear()
+    config = Config().updated({"pipeline.stage": "histogram"})
+    with Session(config, [DEMO], tmp_path, lambda: None, print) as session:
+        assert not webcam.opened_on  # the demo asks for no camera
+        session.switch(*first_sources("desk"))
+        until(lambda: webcam.reads)
+    assert webcam.opened_on[0] is threading.main_thread()

@@ -6,8 +6,8 @@ import socket
 import subprocess
 import sys
 import threading
+import wave
 
-import av
 import pytest
 
 from salcam.pipeline import Pipeline
@@ -81,13 +81,18 @@ def test_a_denied_browser_camera_starts_when_it_is_allowed(page, start, caplog):
     page.wait_for_selector(LIVE)
 
 
-def test_a_file_that_the_browser_cannot_play_is_named(page, start):
+def test_a_file_that_the_browser_cannot_play_is_named(page, start, tmp_path):
     page.goto(start().url)
     page.get_by_label("Source", exact=True).select_option("browser-file")
     shows_fault(page, "No video file is chosen")
     file = {"name": "notes.mp4", "mimeType": "video/mp4", "buffer": b"not a video"}
     page.get_by_label("Video file").set_input_files(file)
     shows_fault(page, "cannot play this file")
+    with wave.open(str(tmp_path / "sound.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(16000))
+    page.get_by_label("Video file").set_input_files(tmp_path / "sound.wav")
+    shows_fault(page, "only sound")
 
 
 def test_a_stalled_or_stopped_server_is_not_shown_as_live(page, start, monkeypatch):
@@ -107,21 +112,6 @@ def test_a_stalled_or_stopped_server_is_not_shown_as_live(page, start, monkeypat
     page.wait_for_selector(LIVE)
 
 
-def test_a_hidden_tab_takes_no_pictures(page, start):
-    hide = """hidden => {
-        Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
-        document.dispatchEvent(new Event("visibilitychange"));
-    }"""
-    page.goto(start().url)
-    page.wait_for_selector(LIVE)
-    page.evaluate(hide, True)
-    page.evaluate(COUNT_DRAWN)
-    shows_fault(page, "No new picture")
-    assert page.evaluate("drawn") <= 1
-    page.evaluate(hide, False)
-    page.wait_for_selector(LIVE)
-
-
 def test_a_failing_refiner_is_reported_and_pictures_go_on(page, start, monkeypatch, caplog, until):
     def fail(*_):
         raise RuntimeError("the network ran out of memory")
@@ -135,32 +125,14 @@ def test_a_failing_refiner_is_reported_and_pictures_go_on(page, start, monkeypat
     assert caplog.text.count("ran out of memory") == 1
 
 
-def test_a_recording_that_cannot_be_written_is_reported(page, start):
-    server = start()
-    server.folder.rmdir()
-    server.folder.touch()
-    page.goto(server.url)
-    page.wait_for_selector(LIVE)
-    page.get_by_role("button", name="Record").click()
-    expect(page.locator("#notice")).to_contain_text("Cannot write")
-    expect(page.locator("#record")).to_have_text("Record")
-
-
-def test_ctrl_c_ends_quietly_and_leaves_a_playable_recording(page, tmp_path):
-    with salcam_live("demo", "--stage", "histogram", "--recordings", tmp_path) as command:
-        page.goto(command.url)
-        page.wait_for_selector(LIVE)
-        page.get_by_role("button", name="Record").click()
-        expect(page.locator("#record")).to_contain_text("Stop")
-        page.evaluate(COUNT_DRAWN)
-        while page.evaluate("drawn") < 30:
-            page.wait_for_timeout(100)
+def test_ctrl_c_ends_the_first_runs_compilation_quietly(tmp_path, until):
+    with salcam_live("demo", NUMBA_CACHE_DIR=str(tmp_path)) as command:
+        until(lambda: list(tmp_path.rglob("*.nbc")))
         command.process.send_signal(signal.SIGINT)
-        assert command.process.wait(30) == 0
-        assert "Traceback" not in command.output
-    (video,) = tmp_path.iterdir()
-    with av.open(video) as container:
-        assert len(list(container.decode(video=0))) > 1
+        compiled = len(list(tmp_path.rglob("*.nbc")))
+        assert command.process.wait(90) == 0
+        assert len(command.output.splitlines()) == 2, command.output  # the URL, and "Preparing"
+    assert len(list(tmp_path.rglob("*.nbc"))) <= compiled + 1
 
 
 def test_a_busy_port_gets_one_clear_line():

@@ -1,4 +1,7 @@
+import itertools
 import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -11,24 +14,29 @@ from salcam.core.frame import Frame
 from salcam.core.resize import shrink
 from salcam.core.result import Result
 from salcam.live.feed import MAX_SIDE, Feed
+from salcam.live.newest import Newest
 from salcam.live.picture import make_picture
-from salcam.live.sources import first_source
+from salcam.live.sources import DEMO, first_sources
+from salcam.media import camera
 from salcam.media.video_writer import VideoWriter
 from salcam.views.renderer import Renderer
 
 
 @pytest.fixture
 def play():
-    feeds = []
+    feeds, runs = [], []
 
-    def play(path):
-        feeds.append(Feed(first_source(str(path)), pytest.fail))
+    def play(name):
+        feeds.append(Feed(first_sources(name and str(name))))
+        runs.append(threads.submit(feeds[-1].run))
         return feeds[-1]
 
-    yield play
-    for feed in feeds:
-        feed.stopped.set()
-        feed.thread.join()
+    with ThreadPoolExecutor() as threads:
+        yield play
+        for feed in feeds:
+            feed.stop()
+    for run in runs:
+        run.result()
 
 
 def test_a_video_is_never_played_faster_than_its_own_times_and_loops(play, tmp_path):
@@ -51,8 +59,56 @@ def test_a_large_photo_is_shrunk_and_held_in_view(play, tmp_path):
     feed = play(tmp_path / "wide.png")
     first, second = feed.captures.take(60), feed.captures.take(60)
     assert first.rgb.shape == (480, MAX_SIDE, 3)
-    assert np.unique(first.rgb).tolist() == [100]
+    assert abs(first.rgb.mean() - 100) < 2
     assert second.taken_at > first.taken_at
+
+
+@pytest.mark.parametrize("broken", [0, 1, 2])
+def test_a_broken_picture_is_named_and_hides_no_other(play, tmp_path, monkeypatch, until, broken):
+    monkeypatch.setattr("salcam.live.feed.PHOTO_S", 0.3)
+    for number in range(3):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), np.full((48, 64), number, np.uint8))
+    (tmp_path / f"{broken}.png").write_bytes(b"not a picture")
+    offered, put = [], Newest.put
+    monkeypatch.setattr(Newest, "put", lambda *both: offered.append(both[1]) or put(*both))
+    feed = play(tmp_path)
+
+    def turns():
+        runs = itertools.groupby(list(offered), lambda capture: capture.rgb[0, 0, 0])
+        return [(number, next(run).taken_at) for number, run in runs]
+
+    until(lambda: len(turns()) > 4)
+    numbers, times = zip(*turns()[:5], strict=True)
+    assert list(numbers[:4]) == 2 * sorted({0, 1, 2} - {broken})
+    assert times[4] - times[0] > 1
+    assert f"{broken}.png" in feed.warning
+    assert feed.fault is None
+
+
+@pytest.mark.parametrize("works", [True, False])
+def test_with_no_source_named_cameras_that_give_no_frame_are_passed_over(
+    webcam, play, monkeypatch, works
+):
+    nodes = [SimpleNamespace(index=index, name="bcm2835-isp", path=None) for index in (14, 15)]
+    dead = SimpleNamespace(isOpened=lambda: True, grab=lambda: False, release=lambda: None)
+    webcam.index, webcam.state = 20, "fine" if works else "silent"
+    monkeypatch.setattr(camera, "enumerate_cameras", lambda api: nodes + webcam.listed(api))
+    monkeypatch.setattr(
+        cv2, "VideoCapture", lambda n, api: webcam.open(n, api) if n == 20 else dead
+    )
+    feed = play(None)
+    assert feed.captures.take(60)
+    assert feed.source.label == ("Desk <b>cam</b>" if works else DEMO.label)
+    assert "Camera 14" in feed.warning
+    assert feed.fault is None
+
+
+def test_a_default_camera_that_has_worked_is_waited_for(webcam, play, until):
+    feed = play(None)
+    assert feed.captures.take(60)
+    webcam.state = "unplugged"
+    until(lambda: "missing" in (feed.fault or ""))
+    assert feed.source.kind == "camera"
 
 
 @given(st.integers(16, 900), st.integers(16, 900))

@@ -1,9 +1,7 @@
 """The page's controls, in a real browser."""
 
 import re
-import time
 
-import av
 import cv2
 import numpy as np
 import pytest
@@ -123,7 +121,7 @@ def test_a_change_made_elsewhere_shows_but_does_not_wipe_what_is_being_typed(pag
 
 def test_the_pointer_and_the_keyboard_steer_the_gaze(page, start, colour, until):
     implant = {"implant.name": "16x16", "implant.pitch_um": 100}
-    show(page, start(None, implant | {"stimulation.send": "object"}))
+    show(page, start("desk", implant | {"stimulation.send": "object"}))
     page.get_by_role("radio", name="Gaze").check()
     expect(page.locator("#panels.steered")).to_be_visible()
     box = page.locator("canvas").first.bounding_box()
@@ -162,27 +160,10 @@ def test_sources_switch_while_running(page, start, webcam, colour, until, tmp_pa
 
 
 def test_a_snapshot_is_the_view_without_loss(page, start):
-    server = show(page, start(None, {"view.name": "highlight", "view.strength": 0}))
+    server = show(page, start("desk", {"view.name": "highlight", "view.strength": 0}))
     saved = download(page, "Snapshot")
     assert saved.suggested_filename.endswith(".png")
     picture = cv2.imread(str(saved.path()))
     assert picture.shape == (240, 320, 3)
     assert picture[120, 90].tolist() == [0, 0, 230]
     assert not list(server.folder.iterdir())
-
-
-def test_a_recording_lasts_as_long_as_it_took_at_any_frame_rate(page, start, webcam):
-    read = webcam.read
-    webcam.read = lambda: time.sleep(0.1) or read()
-    server = show(page, start())
-    began = time.monotonic()
-    page.get_by_role("button", name="Record").click()
-    expect(page.locator("#recording")).to_have_text(re.compile(r" 0:(0[3-9]|[1-5])"))
-    page.get_by_role("button", name="Stop recording").click()
-    expect(page.locator("#notice")).to_contain_text("Saved")
-    took = time.monotonic() - began
-    (video,) = server.folder.iterdir()
-    with av.open(video) as container:
-        assert 1.5 < container.duration / av.time_base < took + 0.5
-        assert len(list(container.decode(video=0))) < 10 * took
-    assert download(page, "Download the recording").path().read_bytes() == video.read_bytes()

@@ -1,9 +1,8 @@
 """The server's guards and its stream. Every connection goes to the test's own server."""
 
 import asyncio
-import http.client
-import json
 import struct
+import threading
 import time
 from urllib.parse import urlsplit
 
@@ -15,35 +14,10 @@ import pytest
 from salcam.config import Config
 from salcam.core.errors import SalcamError
 from salcam.live.feed import MAX_UPLOAD_BYTES, MAX_UPLOAD_SIDE
-from salcam.live.look import Look
+from salcam.live.settings import SessionSettings
+from tests.live.client import answer, get, talk
 
-PRIVATE = "/", "/schema", "/stream", "/snapshot", "/settings", "/recording"
-
-
-def get(server, path, headers=None):
-    connection = http.client.HTTPConnection("127.0.0.1", server.port)
-    connection.request("GET", path, headers=headers or {})
-    response = connection.getresponse()
-    connection.close()
-    return response
-
-
-def talk(server, conversation, **options):
-    async def run():
-        address = f"http://127.0.0.1:{server.port}/stream"
-        async with aiohttp.ClientSession() as session, session.ws_connect(address, **options) as ws:
-            return await asyncio.wait_for(conversation(ws), 90)
-
-    return asyncio.run(run())
-
-
-async def answer(ws, wanted=lambda status: True):
-    while True:
-        await ws.send_json({"next": True})
-        data = await ws.receive_bytes()
-        status = json.loads(data[4 : 4 + struct.unpack_from(">I", data)[0]])
-        if wanted(status):
-            return status
+PRIVATE = "/", "/schema", "/stream", "/snapshot", "/settings", "/recording", "/recording/a"
 
 
 def test_by_default_it_is_on_loopback_and_cannot_be_framed(start):
@@ -89,15 +63,15 @@ def test_the_page_cannot_name_a_path(start, tmp_path):
             assert (after["source"], after["recording"]) == (before["source"], None)
 
     talk(server, conversation)
-    for name in "../serve.py", "..%2Fserve.py", path:
+    for name in "../server.py", "..%2Fserver.py", path:
         assert get(server, f"/static/{name}").status == 404
 
 
 def test_no_setting_that_the_page_may_change_takes_a_path():
-    look = Look(Config(), print)
-    for key in look.schema():
+    settings = SessionSettings(Config(), print)
+    for key in settings.schema():
         with pytest.raises(SalcamError):
-            look.change({key: "/tmp/private.png"})
+            settings.change({key: "/tmp/private.png"})
 
 
 def test_uploads_past_the_limits_are_refused(start):
@@ -146,18 +120,18 @@ def test_a_slow_page_is_sent_nothing_unasked_and_then_the_newest_picture(start):
 
 
 def test_the_frame_loop_goes_on_while_a_model_is_built(start, monkeypatch):
-    from salcam.live import look
+    from salcam.live import settings
 
     async def conversation(ws):
         await answer(ws, lambda status: status["picture"])
-        build, seen = look._build, []
+        build, seen = settings._build, []
 
         def slow(config):
             while len(seen) < 5:
                 time.sleep(0.01)
             return build(config)
 
-        monkeypatch.setattr(look, "_build", slow)
+        monkeypatch.setattr(settings, "_build", slow)
         await ws.send_json({"set": {"view.name": "mask"}})
         while len(seen) < 5:
             seen.append(await answer(ws, lambda status: status["picture"] and status["building"]))
@@ -177,10 +151,37 @@ def test_a_model_that_cannot_be_built_is_refused_and_the_settings_return(start):
     talk(start(), conversation)
 
 
-def test_stopping_frees_the_camera_and_nothing_was_saved(start, webcam, until):
+def test_stopping_joins_every_thread_and_nothing_was_saved(start, webcam):
+    before = set(threading.enumerate())
     server = start()
     talk(server, lambda ws: answer(ws, lambda status: status["picture"]))
     assert webcam.held
     server.end()
-    until(lambda: not webcam.held)
+    assert not webcam.held
+    assert set(threading.enumerate()) <= before
     assert not list(server.folder.iterdir())
+
+
+def test_a_camera_is_released_before_it_is_opened_again_and_the_server_answers_meanwhile(
+    start, webcam
+):
+    async def conversation(ws):
+        source = (await answer(ws, lambda status: status["picture"]))["source"]
+        running.clear()
+        await asyncio.to_thread(hanging.wait, 90)
+        for each in source, "demo", source, source:
+            await ws.send_json({"source": each})
+            assert (await answer(ws))["source"] == each
+        running.set()
+        await answer(ws, lambda status: status["picture"] and len(webcam.opened_on) > 1)
+
+    def slow_read():
+        if not running.is_set():
+            hanging.set()
+        return running.wait(90) and read()
+
+    running, hanging = threading.Event(), threading.Event()
+    running.set()
+    read, webcam.read = webcam.read, slow_read
+    talk(start(), conversation)
+    assert not webcam.clashes

@@ -2,6 +2,7 @@
 
 const MAX_SIDE = 1280;
 const RETRY_MS = 1000;
+const REPEAT_MS = 200; // a file's frame that stays this long, as a slide does, is sent again
 const CAMERA = { width: { ideal: 640 }, height: { ideal: 480 }, facingMode: { ideal: "environment" } };
 const FAULTS = { NotAllowedError: "denied", NotFoundError: "missing" }; // any other: busy
 
@@ -10,6 +11,7 @@ export class Capture {
   #video = Object.assign(document.createElement("video"), { muted: true, loop: true, playsInline: true });
   #encoder = new Worker(new URL("encoder.js", import.meta.url));
   #encoding = false;
+  #sentAt = 0;
   #stop = new AbortController();
 
   constructor(link) {
@@ -28,9 +30,21 @@ export class Capture {
   useFile(file) {
     this.#keepTrying(async (signal) => {
       if (!file) return "no-file";
-      this.#video.src = URL.createObjectURL(file);
-      await this.#play(signal, this.#video, "error");
-      return "unplayable";
+      const video = this.#video;
+      let fault = "unplayable";
+      // A browser plays the sound of a file whose picture it cannot decode, and reports no error.
+      video.onloadedmetadata = () => {
+        if (video.videoWidth || signal.aborted) return;
+        fault = "no-picture";
+        video.dispatchEvent(new Event("error"));
+      };
+      video.src = URL.createObjectURL(file);
+      const repeat = setInterval(() => {
+        if (performance.now() - this.#sentAt >= REPEAT_MS) this.#send(performance.now());
+      }, REPEAT_MS / 4);
+      await this.#play(signal, video, "error");
+      clearInterval(repeat);
+      return fault;
     });
   }
 
@@ -95,10 +109,10 @@ export class Capture {
 
   /** A frame that finds the last one still on its way is dropped. */
   #send(takenMs) {
-    if (this.#encoding || !this.#link.idle) return;
+    if (this.#encoding || !this.#link.idle || document.hidden) return;
     if (this.#video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return; // it is looping round
     const frame = new VideoFrame(this.#video);
-    this.#encoding = true;
+    [this.#encoding, this.#sentAt] = [true, performance.now()];
     this.#encoder.postMessage({ frame, takenMs, maxSide: MAX_SIDE }, [frame]);
   }
 }

@@ -1,4 +1,4 @@
-// The WebSocket to the server, whose messages viewer.py describes.
+// The WebSocket to the server, whose messages clients.py describes.
 
 const RECONNECT_MS = 500;
 const CLOCK_SAMPLES = 200;
@@ -9,14 +9,20 @@ export const route = (name) => new URL(name + location.search, location.href);
 export class Link {
   #socket;
   #lags = [];
-  #orders = 0;
-  #waiting = false;
+  #changesSent = 0;
+  #unsent = []; // changes made while the server was away
+  #run = null; // the server's latest account of its run
+  /** Whether the latest status takes in every change that this page has sent. */
+  current = false;
+  /** Whether this page holds a video file that it could play for the server. */
+  hasFile = false;
+  /** Whether the server is running, but refuses this page's token. */
+  refused = false;
 
   /** `onAnswer(status, jpeg)` is awaited before the next picture is asked for. */
   constructor(onAnswer) {
     this.onAnswer = onAnswer;
     this.#connect();
-    document.addEventListener("visibilitychange", () => this.#ask());
   }
 
   get open() {
@@ -43,10 +49,13 @@ export class Link {
     if (this.open) this.#socket.send(JSON.stringify(message));
   }
 
-  /** Send a change. Until the server has seen it, a status is not `current`. */
-  order(message) {
-    this.#orders += 1;
-    this.send(message);
+  /** Send a change of source, settings or recording, now or when the server is back. */
+  change(message) {
+    if (this.answered) {
+      this.current = false;
+      this.#changesSent += 1;
+      this.send(message);
+    } else if (!("record" in message)) this.#unsent.push(message);
   }
 
   upload(jpeg, takenMs) {
@@ -60,20 +69,34 @@ export class Link {
     this.#socket = new WebSocket(route("stream").href.replace(/^http/, "ws"));
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => {
-      [this.#orders, this.#waiting] = [0, false];
+      [this.#changesSent, this.refused] = [0, false];
       this.#ask();
     };
     this.#socket.onmessage = ({ data }) => this.#receive(data);
-    this.#socket.onclose = () => {
+    this.#socket.onclose = async () => {
       this.#lags = [];
+      // A WebSocket does not tell why it failed.
+      if (location.search) this.refused = (await fetch(route("schema")).catch(() => null))?.status === 403;
       setTimeout(() => this.#connect(), RECONNECT_MS);
     };
   }
 
+  /** A hidden tab goes on asking, for the status alone: it must learn when to free its camera. */
   #ask() {
-    if (this.#waiting || document.hidden) return;
-    this.#waiting = true;
-    this.send({ next: true });
+    this.send({ next: true, hidden: document.hidden, has_file: this.hasFile });
+  }
+
+  /** If the same command was started again, repeat what was changed in its last run. */
+  #resume(run) {
+    const last = this.#run;
+    const untouched = !run.changed.set && !run.changed.source;
+    if (last && last.id !== run.id && last.command === run.command && untouched) {
+      const { set, source } = last.changed;
+      if (set) this.change({ set });
+      if (source) this.change({ source });
+    }
+    for (const message of this.#unsent.splice(0)) this.change(message);
+    this.#run = run;
   }
 
   async #receive(data) {
@@ -81,11 +104,11 @@ export class Link {
     const length = new DataView(data).getUint32(0);
     const status = JSON.parse(new TextDecoder().decode(new Uint8Array(data, 4, length)));
     this.#lags = [...this.#lags.slice(-CLOCK_SAMPLES), arrived - status.now];
-    status.current = status.orders === this.#orders;
+    this.#resume(status.run);
+    this.current = status.changesSeen === this.#changesSent;
     try {
       await this.onAnswer(status, new Uint8Array(data, 4 + length));
     } finally {
-      this.#waiting = false;
       this.#ask();
     }
   }

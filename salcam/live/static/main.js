@@ -5,30 +5,46 @@ import { Controls } from "./controls.js";
 import { byId, make, onChange, write } from "./dom.js";
 import { Link, route } from "./link.js";
 import { count, showFigures } from "./meter.js";
+import { Recordings } from "./recordings.js";
 import { draw, onPointer } from "./stage.js";
 import { captions } from "./words.js";
+
+const NO_SNAPSHOT = "There is no live picture to save.";
 
 let status = null; // the server's latest
 let staleAt = 0; // when the picture shown stops being live, on the server's clock
 let shownSource = null;
+let wasRecording = false;
 
 const schema = await (await fetch(route("schema"))).json();
 const controls = new Controls(schema, (set) => {
-  write(byId("notice"), "");
+  notify("");
   showSettings.forget(); // so that a refused value is put back
-  link.order({ set });
+  link.change({ set });
 });
 const link = new Link(onAnswer);
 const capture = new Capture(link);
+const recordings = new Recordings((record) => {
+  notify("");
+  link.change({ record });
+});
+
+const notify = (message) => write(byId("notice"), message);
+/** A notice is about the state in which it came, so it goes when that state does. */
+const dropNotice = onChange(() => notify(""));
 
 async function onAnswer(answer, jpeg) {
   const { picture, settings } = (status = answer);
-  if (status.current) {
+  if (link.current) {
     showSettings(settings);
     showSources(status.sources, status.source);
   }
   if (status.source !== shownSource) [shownSource, staleAt] = [status.source, 0];
-  if (status.notice) write(byId("notice"), status.notice);
+  dropNotice(status.run.id, status.source);
+  if (status.recording && !wasRecording) notify("");
+  wasRecording = Boolean(status.recording);
+  if (status.notice) notify(status.notice);
+  write(byId("source-warning"), status.warning ?? "");
   if (picture) {
     const [device] = controls.device(settings["implant.name"]);
     const gaze = settings["stimulation.framing"] === "gaze" ? status.gaze : null;
@@ -40,25 +56,28 @@ async function onAnswer(answer, jpeg) {
 }
 
 /** Why the picture is not live, as a state, a title and an explanation; null if it is. */
-function trouble() {
+function whyNotLive() {
   if (!status) return ["waiting", "Connecting…", ""];
+  if (link.refused) return ["fault", "This address has expired", "salcam was started again with a new token. Open the address that it printed."];
   if (!link.answered) return ["fault", "salcam has stopped", "Start `salcam live` again, and this page will carry on."];
   if (status.fault) return ["fault", "No picture", status.fault];
   if (status.preparing) return ["waiting", "Preparing…", status.preparing];
   if (link.serverTime() < staleAt) return null;
   if (staleAt) return ["fault", "Not live", "No new picture is arriving."];
-  return ["waiting", "Waiting for the picture…", status.upload ? "If the browser asks for the camera, allow it." : ""];
+  return ["waiting", "Waiting for the picture…", status.upload && status.source === "browser" ? "If the browser asks for the camera, allow it." : ""];
 }
 
 function showState() {
-  const [state, title, explanation] = trouble() ?? ["live", "", ""];
+  const [state, title, explanation] = whyNotLive() ?? ["live", "", ""];
   const live = state === "live";
   showVeil(state, title, explanation);
+  if (live && byId("notice").textContent === NO_SNAPSHOT) notify("");
   write(byId("cue"), live && byId("cue-wanted").checked ? status.cue : "");
   if (!status) return live;
   showRefiner(status.refiner);
-  showRecording(link.answered && status.recording !== null ? Math.floor(status.recording) : null, status.recorded);
-  feed(link.answered && status.upload && status.source);
+  if (!link.answered) recordings.show(null, []);
+  else if (link.current) recordings.show(status.recording, status.recordings);
+  supplyFrames(link.answered && status.upload && status.source);
   return live;
 }
 
@@ -87,17 +106,8 @@ const showRefiner = onChange((refiner) => {
   write(byId("refiner-fault"), refiner?.error ?? "");
 });
 
-const showRecording = onChange((seconds, recorded) => {
-  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-  const on = byId("record").classList.toggle("on", seconds !== null);
-  write(byId("record").lastElementChild, on ? "Stop" : "Record");
-  byId("record").ariaLabel = on ? "Stop recording" : null;
-  write(byId("recording"), on ? `Recording ${clock}` : "");
-  Object.assign(byId("recorded"), { hidden: !recorded, href: route("recording"), download: "" });
-});
-
 /** Turn this browser's camera or file on or off, as the server asks. */
-const feed = onChange((source) => {
+const supplyFrames = onChange((source) => {
   if (source === "browser") capture.useCamera();
   else if (source === "browser-file") capture.useFile(byId("file").files[0]);
   else capture.stop();
@@ -112,11 +122,12 @@ document.addEventListener("visibilitychange", showState);
 byId("source").onfocus = byId("source").onpointerdown = () => link.send({ list_sources: true });
 byId("source").onchange = () => {
   showSources.forget();
-  link.order({ source: byId("source").value });
+  link.change({ source: byId("source").value });
 };
 byId("file").onchange = () => {
-  feed.forget();
-  link.order({ source: "browser-file" });
+  link.hasFile = byId("file").files.length > 0;
+  supplyFrames.forget();
+  link.change({ source: "browser-file" });
 };
 
 const gazeSliders = [byId("gaze-x"), byId("gaze-y")];
@@ -128,13 +139,8 @@ onPointer((gaze) => {
 });
 
 const download = (name) => Object.assign(document.createElement("a"), { href: route(name), download: "" }).click();
-byId("snapshot").onclick = () =>
-  trouble() ? write(byId("notice"), "There is no live picture to save.") : download("snapshot");
+byId("snapshot").onclick = () => (whyNotLive() ? notify(NO_SNAPSHOT) : download("snapshot"));
 byId("save").onclick = () => download("settings");
-byId("record").onclick = () => {
-  write(byId("notice"), "");
-  link.order({ record: !byId("record").classList.contains("on") });
-};
 
 byId("full-screen").hidden = !document.fullscreenEnabled;
 byId("full-screen").onclick = () =>

@@ -44,13 +44,13 @@ function mark(pen, x, y) {
   }
 }
 
-/** Call `look([x, y])`, in shares of the picture, as the pointer moves over any panel. */
-export function onPointer(look) {
+/** Call `steer([x, y])`, in shares of the picture, as the pointer moves over any panel. */
+export function onPointer(steer) {
   panels.onpointerdown = panels.onpointermove = ({ target, offsetX, offsetY }) => {
     if (target.tagName !== "CANVAS") return;
     // The picture lies in the middle of its element, scaled to fit.
     const scale = Math.min(target.clientWidth / target.width, target.clientHeight / target.height);
     const share = (offset, outer, inner) => Math.min(Math.max((offset - outer / 2) / (inner * scale) + 0.5, 0), 1);
-    look([share(offsetX, target.clientWidth, target.width), share(offsetY, target.clientHeight, target.height)]);
+    steer([share(offsetX, target.clientWidth, target.width), share(offsetY, target.clientHeight, target.height)]);
   };
 }

@@ -1,17 +1,15 @@
-"""Starts the live page, and ends it promptly."""
+"""The web server of ``salcam live``, from its start to Ctrl-C."""
 
 import asyncio
 import errno
 import logging
-import os
 import secrets
 import signal
 import socket
+import subprocess
 import sys
-import threading
-import webbrowser
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +18,11 @@ from aiohttp import web
 
 from salcam.config import Config
 from salcam.core.errors import SalcamError
+from salcam.live.clients import Clients
 from salcam.live.guard import is_loopback
 from salcam.live.routes import make_app
-from salcam.live.show import Show
-from salcam.live.sources import DEMO, Source, first_source
-from salcam.live.viewer import Audience
-
-CLOSING_S = 0.7
-"""How long the threads get to end."""
+from salcam.live.session import Session
+from salcam.live.sources import DEMO, SourceEntry, first_sources
 
 log = logging.getLogger("salcam")
 
@@ -36,9 +31,15 @@ class LiveServer:
     """The page on one address. ``run`` serves it until ``stop`` is called from anywhere."""
 
     def __init__(
-        self, config: Config, source: Source, *, host: str, port: int, recordings: Path
+        self,
+        config: Config,
+        sources: Sequence[SourceEntry],
+        *,
+        host: str,
+        port: int,
+        recordings: Path,
     ) -> None:
-        self._config, self._source, self._recordings = config, source, recordings
+        self._config, self._sources, self._recordings = config, sources, recordings
         self._socket = _listen(host, port)
         address, self.port = self._socket.getsockname()[:2]
         self.token = None if is_loopback(address) else secrets.token_urlsafe(16)
@@ -64,22 +65,19 @@ class LiveServer:
             self._loop.call_soon_threadsafe(job)
 
     async def _serve(self) -> None:
-        def tell() -> None:
-            for viewer in audience.viewers:
-                viewer.news.set()
+        def on_picture() -> None:
+            self._soon(lambda: clients.notify())
 
-        show = Show(
-            self._config, self._source, self._recordings, lambda: self._soon(tell), self.stop
-        )
-        audience = Audience(show, self._source)
-        runner = web.AppRunner(make_app(audience, self.token), shutdown_timeout=0.05)
-        try:
-            await runner.setup()
-            await web.SockSite(runner, self._socket).start()
-            await self._stopped.wait()
-        finally:
-            show.close(CLOSING_S)
-            await runner.cleanup()
+        session = Session(self._config, self._sources, self._recordings, on_picture, self.stop)
+        with session:
+            clients = Clients(session, self._sources[0])
+            runner = web.AppRunner(make_app(clients, self.token), shutdown_timeout=0.05)
+            try:
+                await runner.setup()
+                await web.SockSite(runner, self._socket).start()
+                await self._stopped.wait()
+            finally:
+                await runner.cleanup()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -105,8 +103,8 @@ def serve(
     log.setLevel(logging.INFO)
     logging.getLogger("aiohttp.access").disabled = True  # its lines would hold the token
     cv2.setNumThreads(1)  # the pictures are small, and the other cores have work of their own
-    source = first_source(name)
-    server = LiveServer(config, source, host=host, port=port, recordings=recordings)
+    sources = first_sources(name)
+    server = LiveServer(config, sources, host=host, port=port, recordings=recordings)
     stops = [signal.SIGINT, signal.SIGTERM]  # Ctrl-C, and `docker stop`
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         stops.append(signal.SIGHUP)  # a closed terminal, unless under nohup
@@ -118,12 +116,18 @@ def serve(
             "It is open to the network, unencrypted, for whoever has the token. From another "
             "machine, put this one's name or address in the URL."
         )
-    if name is None and source is DEMO:
+    if name is None and sources == [DEMO]:
         log.info("No camera was found, so this is the demo.")
-    if open_page:  # on a thread: a text browser would not return
-        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    server.run()
-    if threading.active_count() > 1:
-        # A compiler, a slow network or a hung driver is still at work. Nothing is left to save,
-        # and Python's own exit would wait for it or crash under it.
-        os._exit(0)
+    with _browser_opening(server.url) if open_page else nullcontext():
+        server.run()
+
+
+@contextmanager
+def _browser_opening(url: str) -> Iterator[None]:
+    """Open ``url`` from a child process: for some browsers, the call returns only when they end."""
+    line = [sys.executable, "-I", "-c", "import sys, webbrowser; webbrowser.open(sys.argv[1])", url]
+    with subprocess.Popen(line, stderr=subprocess.DEVNULL) as opener:
+        try:
+            yield
+        finally:
+            opener.terminate()

@@ -1,8 +1,8 @@
-"""The settings that the page may change, and the renderer that follows them."""
+"""The settings that the page may change, and the models that they need."""
 
 import threading
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,30 +15,37 @@ from salcam.live.newest import Newest
 from salcam.prosthesis.implants import CUSTOM, IMPLANTS
 from salcam.prosthesis.implants.electrodes import defaults, place
 
-if TYPE_CHECKING:
-    from salcam.views.renderer import Renderer
-
 SECTIONS = "view", "implant", "stimulation"
 """None of these holds a path."""
 GRIDS = "10x10", "16x16", "32x32"
 
 
-class Built(NamedTuple):
+class _Ready(NamedTuple):
     config: Config
-    renderer: "Renderer"
-    own: dict[str, Any]
+    device_defaults: dict[str, Any]
     """The device's own values, which hold where a setting is null."""
 
 
-class Look:
-    """Builds each new renderer aside, while the old one goes on drawing."""
+class SessionSettings:
+    """A change is ``wanted`` at once, and ``ready`` when its implant model has been built.
+
+    The frame loop draws with the ready settings, so it never waits for a model.
+    """
 
     def __init__(self, config: Config, report: Callable[[str], None]) -> None:
         self.wanted = config
-        self.built: Built | None = None
+        self.ready: _Ready | None = None
         self._first, self._report = config, report
-        self._orders: Newest[Config] = Newest()
+        self._to_build: Newest[Config] = Newest()
         self._lock = threading.Lock()
+
+    @property
+    def ready_config(self) -> Config:
+        return self.ready.config if self.ready else self._first
+
+    @property
+    def building(self) -> bool:
+        return self.ready_config is not self.wanted
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Ask for ``{"section.key": value}``. Returns at once, or raises SalcamError."""
@@ -47,30 +54,30 @@ class Look:
                 raise SalcamError(f"The page can change only {', '.join(SECTIONS)} settings.")
         with self._lock:
             self.wanted = self.wanted.updated(changes)
-            self._orders.put(self.wanted)
+            self._to_build.put(self.wanted)
 
-    def follow(self, stopped: threading.Event) -> None:
+    def build_until(self, stopped: threading.Event) -> None:
         """Build what is asked for until ``stopped``. Of many quick changes, only the last."""
-        self.built = _build(self._first)
+        self.ready = _build(self._first)
         while not stopped.is_set():
-            if config := self._orders.take(0.1):
+            if config := self._to_build.take(0.1):
                 try:
-                    self.built = _build(config)
+                    self.ready = _build(config)
                 except SalcamError as error:
                     self._report(str(error))
                     with self._lock:
                         if self.wanted is config:
-                            self.wanted = self.built.config
+                            self.wanted = self.ready.config
 
     def values(self) -> dict[str, Any]:
         """The settings as the page shows them."""
-        own = self.built.own if self.built else {}
-        return own | {
-            f"{name}.{key}": value
-            for name in SECTIONS
-            for key, value in getattr(self.wanted, name)
-            if isinstance(value, str | int | float)
-        }
+        device_defaults = self.ready.device_defaults if self.ready else {}
+        given = {key: value for key, value in _simple(self.wanted).items() if value is not None}
+        return device_defaults | given
+
+    def changed(self) -> dict[str, Any]:
+        """The settings that differ from those that the session began with."""
+        return dict(_simple(self.wanted).items() - _simple(self._first).items())
 
     def schema(self) -> dict[str, Any]:
         """Each setting's bounds, choices and description, as JSON Schema gives them."""
@@ -87,7 +94,16 @@ class Look:
         return fields
 
 
-def _build(config: Config) -> Built:
+def _simple(config: Config) -> dict[str, Any]:
+    return {
+        f"{name}.{key}": value
+        for name in SECTIONS
+        for key, value in getattr(config, name)
+        if isinstance(value, str | int | float | None)
+    }
+
+
+def _build(config: Config) -> _Ready:
     from salcam.views.renderer import Renderer
 
     # A renderer builds and caches what it needs at its first frame: let a spare one do that.
@@ -100,4 +116,4 @@ def _build(config: Config) -> Built:
         "implant.rho": own.rho,
         "stimulation.rate_hz": own.rate_hz,
     }
-    return Built(config, Renderer(config), values)
+    return _Ready(config, values)

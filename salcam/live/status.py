@@ -1,0 +1,43 @@
+"""The session's state, as JSON for the pages."""
+
+from typing import Any
+
+from salcam.live.feed import STALE_S
+from salcam.live.picture import Picture
+from salcam.live.session import PREPARING, Session
+
+
+def session_status(session: Session) -> dict[str, Any]:
+    feed, pipeline, recorder = session.feed, session.pipeline, session.recorder
+    return {
+        "preparing": None if pipeline else PREPARING,
+        "building": session.settings.building,
+        "source": feed.source.id,
+        "fault": feed.fault,
+        "warning": feed.warning,
+        "refiner": pipeline
+        and {
+            "name": pipeline.refiner_name,
+            "device": pipeline.refiner_device,
+            "error": session.refiner_fault,
+        },
+        "cue": session.cue.words,
+        "gaze": session.gaze,
+        "settings": session.settings.values(),
+        "recording": recorder and {"seconds": recorder.duration_s, "paused": recorder.paused},
+        "recordings": [
+            {"name": each.path.name, "seconds": each.duration_s, "cutShort": bool(each.fault)}
+            for each in session.recorders
+            if each.path
+        ],
+    }
+
+
+def picture_status(picture: Picture) -> dict[str, Any]:
+    return {
+        "view": picture.view,
+        "panels": picture.panels,
+        "takenAt": picture.taken_at,
+        "staleAt": picture.taken_at + STALE_S,
+        "keyframeAge": picture.keyframe_age_s,
+    }
