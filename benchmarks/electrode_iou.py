@@ -4,24 +4,23 @@ An electrode at half of full level or more lights its whole patch. The score is 
 that area and the true mask, over the part of the photo that the array covers.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 from tqdm import tqdm
 
+from salcam.config import Config
 from salcam.core.frame import Frame
 from salcam.core.result import Result
 from salcam.media.picture_file import read_picture
 from salcam.pipeline import Pipeline
-from salcam.prosthesis.encoding.encoder import Stimulator
 from salcam.prosthesis.encoding.framing import WHOLE_FRAME
 from salcam.prosthesis.encoding.patches import Patches
 from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.prosthesis.implants.electrodes import place
-from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
+from salcam.prosthesis.simulator import Simulator
 
 DEVICES = (*IMPLANTS, "32x32")
 SENDS: tuple[Send, ...] = ("plain", "edges", "object+edges")
@@ -31,19 +30,19 @@ class Scorer:
     """Scores one device: each of ``SENDS``, then the last again with the true mask as object."""
 
     def __init__(self, name: str) -> None:
-        implant = ImplantSettings(name=name)
-        array = place(implant)
+        config = Config().updated({"implant.name": name})
+        array = place(config.implant)
         self._driven = array.driven_index
         self._patches = Patches(array.xy[self._driven], array.pitch)
-        self._stimulators = [Stimulator(implant, StimulationSettings(send=s)) for s in SENDS]
+        self._simulators = [Simulator(config.updated({"stimulation.send": s})) for s in SENDS]
 
     def __call__(self, result: Result, truth: np.ndarray) -> list[float]:
         cover = self._patches.means(self._patches.cut(truth, WHOLE_FRAME))
-        runs = [(stimulator, result) for stimulator in self._stimulators]
-        runs.append((self._stimulators[-1], replace(result, small_saliency=truth)))
+        sights = [simulator.step(result) for simulator in self._simulators]
+        sights.append(self._simulators[-1].step(result, mask=truth))
         scores = []
-        for stimulator, seen in runs:
-            lit = stimulator.advance(seen, (0.5, 0.5))[self._driven] >= 0.5
+        for sight in sights:
+            lit = sight.levels[self._driven] >= 0.5
             union = lit.sum() + cover[~lit].sum()
             scores.append(float(cover[lit].sum() / union) if union else 1.0)
         return scores

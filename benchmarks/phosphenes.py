@@ -15,14 +15,14 @@ from pulse2percept.implants import ElectrodeArray, ElectrodeGrid, PointSource, r
 from pulse2percept.models.retina import AxonMapModel, ScoreboardModel
 
 from benchmarks.timing import Row, median_ms
+from salcam.config import Config
 from salcam.core.frame import Frame
 from salcam.core.resize import shrink
 from salcam.core.result import Result
 from salcam.prosthesis.implants.devices import grid_shape
 from salcam.prosthesis.models.bundles import trace_axons
 from salcam.prosthesis.models.model import MAX_SIZE, PhospheneModel
-from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
-from salcam.views.phosphene import PhospheneView
+from salcam.prosthesis.simulator import Simulator
 
 _DEVICES = {
     "argus1": retina.ArgusI,
@@ -93,15 +93,16 @@ def _build(what: str, name: str, kind: str, **keys: Any) -> Row:
     return Row(f"build {what}", ms, note=f"{peak / 1e6:.0f} MB at most")
 
 
-def _view(name: str, kind: Any, width: int, height: int) -> Row:
+def _view(name: str, kind: str, width: int, height: int) -> Row:
     """From a result to the drawn percept, with a new stimulus on every frame."""
-    view = PhospheneView(ImplantSettings(name=name, model=kind), StimulationSettings(rate_hz=0))
+    changes = {"implant.name": name, "implant.model": kind, "stimulation.rate_hz": 0}
+    step = Simulator(Config().updated(changes)).step
     random = np.random.default_rng(0)
     rgb = random.integers(0, 256, (height, width, 3), np.uint8)
     maps = random.random((2, 256, 256), np.float32)
     maps[1, :128] = 0
     result, frames = Result(Frame(rgb), shrink(rgb), maps[0], False, None), count()
-    ms = median_ms(lambda: view.draw(replace(result, small_saliency=maps[next(frames) % 2])), 100)
+    ms = median_ms(lambda: step(replace(result, small_saliency=maps[next(frames) % 2])).grey, 100)
     return Row(f"phosphene view, {name} {kind}, {width}×{height}", ms)
 
 

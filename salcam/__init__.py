@@ -4,10 +4,12 @@
 
     import salcam
 
-    with salcam.Pipeline() as pipeline:
-        for frame in salcam.open_source("demo"):
+    simulator = salcam.Simulator()
+    with salcam.Pipeline() as pipeline, salcam.open_source("demo") as frames:
+        for frame in frames:
             result = pipeline.process(frame)
-            print(frame.time_s, result.mask.mean())
+            sight = simulator.step(result)
+            print(frame.time_s, result.mask.mean(), sight.levels, sight.percept.shape)
 
 Pictures are ``uint8`` RGB arrays of shape (H, W, 3); maps are ``float32`` in [0, 1], shape (H, W).
 """
@@ -20,8 +22,11 @@ _HOMES = {
     "Config": "salcam.config",
     "PhospheneModel": "salcam.prosthesis.models.model",
     "Pipeline": "salcam.pipeline",
+    "Renderer": "salcam.views.renderer",
     "SalcamError": "salcam.core.errors",
+    "Simulator": "salcam.prosthesis.simulator",
     "dictionary_saliency": "salcam.saliency.dictionary",
+    "draw": "salcam.views.renderer",
     "histogram_saliency": "salcam.saliency.histogram",
     "open_source": "salcam.media.source",
 }

@@ -17,19 +17,26 @@ LAYERS = [
     {"core"},
     STAGES,
     {"config"},
-    {"pipeline", "views"},
+    {"pipeline"},
+    {"simulator"},
+    {"views"},
     {"replay", "live", "evaluation"},
     {"cli"},
 ]
 
 
+def part_of(module):
+    """The package that a module belongs to. The simulator joins stages, as the pipeline does."""
+    return "simulator" if module == "salcam.prosthesis.simulator" else module.split(".")[1]
+
+
 def test_imports_run_one_way():
     layer = {name: depth for depth, names in enumerate(LAYERS) for name in names}
     for path in (ROOT / "salcam").rglob("*.py"):
-        own = path.relative_to(ROOT / "salcam").with_suffix("").parts[0]
+        own = part_of(".".join(path.relative_to(ROOT).with_suffix("").parts))
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("salcam."):
-                other = node.module.split(".")[1]
+                other = part_of(node.module)
                 light = own == "config" and node.module.endswith(".settings")
                 assert light or layer[other] <= layer[own], f"{path} imports {node.module}"
                 assert other == own or not {own, other} <= STAGES, f"{path} imports {node.module}"
@@ -39,7 +46,13 @@ def test_the_python_page_runs_and_lists_the_public_names(capsys):
     page, names = (ROOT / "docs" / "python.md").read_text("utf-8"), {}
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, names)
-    assert capsys.readouterr().out.startswith("0.00 s: the object covers")
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) == 270 and re.match(r"0.00 s: [1-9]\d? electrodes are bright", lines[0])
+    assert names["percept"].shape == (256, 256) and 0.5 < names["percept"].max() <= 1
+    first, *_, last = names["sights"]
+    assert (first.levels == last.levels).all() and last.percept.max() < 0.2 < first.percept.max()
+    assert names["sight"].levels.shape == (378,) and names["sight"].levels.max() > 0.5
+    assert (names["outlined"] == (0, 255, 255)).all(axis=2).any()
     assert all(0.2 < mask.mean() < 0.7 for mask in names["masks"])
     table = page.partition("## The public names")[2].partition("## Pipeline")[0]
     assert sorted(re.findall(r"^\| `(\w+)", table, re.MULTILINE)) == sorted(salcam.__all__)

@@ -1,6 +1,6 @@
 """The low-vision view: the object as it is, a bold outline, and the background faded.
 
-Each pixel's look depends only on its distance from the object. That distance is found on a small
+Each pixel's colour depends only on its distance from the object. That distance is found on a small
 grid and interpolated, which gives a smooth outline at any size for little more than a copy.
 """
 
@@ -25,17 +25,16 @@ _EASE_S = 0.4  # the background takes this long to fade or come back
 class HighlightView:
     """Draws ``highlight``. With nothing in view the scene returns to full brightness, gently."""
 
-    def __init__(self, settings: ViewSettings) -> None:
-        self._settings = settings
+    def __init__(self) -> None:
         self._last: Result | None = None
         self._presence = 0.0
 
-    def draw(self, result: Result, rgb: np.ndarray) -> np.ndarray:
+    def draw(self, result: Result, rgb: np.ndarray, settings: ViewSettings) -> np.ndarray:
         """Highlight the object on ``rgb``, the result's frame at any size."""
         if result is not self._last:
             self._presence, self._last = self._eased_presence(result), result
-        strength = self._settings.strength * self._presence
-        return outlined(rgb, result.small_saliency, self._settings, strength)
+        strength = settings.strength * self._presence
+        return outlined(rgb, result.small_saliency, settings, strength)
 
     def _eased_presence(self, result: Result) -> float:
         area = np.count_nonzero(result.small_saliency >= THRESHOLD) / result.small_saliency.size
@@ -54,7 +53,7 @@ def outlined(
     height, width = rgb.shape[:2]
     scale = _GRID / max(height, width)
     grid = max(2, round(width * scale)), max(2, round(height * scale))
-    table = _look_by_distance(settings, round(strength, 2), scale)
+    table = _blend_table(settings, round(strength, 2), scale)
     out = np.empty(rgb.shape, np.uint8)
     # numba would compile a second time for a read-only array, so every input is made one.
     rows = np.ascontiguousarray(rgb).reshape(height, -1).view()
@@ -80,7 +79,7 @@ def _distance(saliency: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
         near = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
         cells = cv2.distanceTransform(background[near], cv2.DIST_L2, cv2.DIST_MASK_5)
         steps = cv2.convertScaleAbs(cells, alpha=_STEPS)
-        # A wide blur hides the grid's stairs, but alone it would swallow a thin limb.
+        # A wide blur hides the grid's aliasing, but alone it would swallow a thin limb.
         smooth = cv2.GaussianBlur(steps, (9, 9), 2, borderType=cv2.BORDER_REPLICATE)
         smooth = smooth.clip(_STEPS // 2, 255) - _STEPS // 2  # half a cell: centre to edge
         sharp = cv2.convertScaleAbs(cv2.GaussianBlur(steps, (3, 3), 0), alpha=2)
@@ -89,27 +88,27 @@ def _distance(saliency: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=16)
-def _look_by_distance(settings: ViewSettings, strength: float, pixel: float) -> np.ndarray:
+def _blend_table(settings: ViewSettings, strength: float, pixel: float) -> np.ndarray:
     """For each distance, [gain, R, G, B] in 256ths: a pixel becomes gain × itself + colour.
 
     ``pixel`` is a pixel's width in cells, over which each border is blended.
     """
     cells = np.arange(256)[:, None] / _STEPS - _EDGE
-    bold = settings.outline_width / 100 * _GRID
-    keyline = min(bold * _KEYLINE, 1)
+    thickness = settings.outline_width / 100 * _GRID
+    keyline = min(thickness * _KEYLINE, 1)
     background, outline = (
         np.array([0, *bytes.fromhex(colour[1:])])
         for colour in (settings.background_colour, settings.outline_colour)
     )
-    itself = np.array([1.0, 0, 0, 0])
-    faded = itself + strength * (background - itself)
-    table = np.tile(itself, (256, 1))
-    bands = [(0, 0.1 * itself + 0.9 * background), (keyline, outline)] if bold else []
-    for start, look in [*bands, (keyline + bold, faded)]:
+    unchanged = np.array([1.0, 0, 0, 0])
+    faded = unchanged + strength * (background - unchanged)
+    table = np.tile(unchanged, (256, 1))
+    bands = [(0, 0.1 * unchanged + 0.9 * background), (keyline, outline)] if thickness else []
+    for start, band in [*bands, (keyline + thickness, faded)]:
         # At the object's own edge, the smoothed distance rises half as fast.
         blend = min(1.5 * pixel, 2 * _EDGE) / (1 if start else 2)
-        table += np.clip((cells - start) / blend + 0.5, 0, 1) * (look - table)
-    table[0], table[-_STEPS:] = itself, faded
+        table += np.clip((cells - start) / blend + 0.5, 0, 1) * (band - table)
+    table[0], table[-_STEPS:] = unchanged, faded
     return np.round(table * 256).astype(np.uint16)
 
 
@@ -131,7 +130,7 @@ def _paint(
 ) -> None:
     """Apply ``table`` at each pixel's interpolated distance. Pictures are (H, 3 W) here."""
     cells, width = distance.shape[1] - 1, len(xs)
-    far = 1  # from this distance on, the look no longer changes
+    far = 1  # from this distance on, the table no longer changes
     for i in range(table.size):
         if table[i // 4, i % 4] != table[255, i % 4]:
             far = i // 4 + 1

@@ -1,53 +1,37 @@
-"""The phosphene view: what the implant's wearer sees."""
+"""The simulator behind a panel of phosphenes."""
 
-from functools import lru_cache
-
-import cv2
-import numpy as np
-
+from salcam.config import Config
 from salcam.core.result import Result
-from salcam.prosthesis.encoding.encoder import Stimulator
-from salcam.prosthesis.implants.electrodes import place
-from salcam.prosthesis.models.model import PhospheneModel
-from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
-
-CENTRE = (0.5, 0.5)
+from salcam.prosthesis.encoding.strategies import OwnStrategy
+from salcam.prosthesis.inputs import as_gaze
+from salcam.prosthesis.simulator import Sight, Simulator, same_simulation
 
 
 class PhospheneView:
-    """The simulation advances once for each result, however often it is read."""
+    """Steps a simulator once for each result, however many views read it."""
 
-    def __init__(self, implant: ImplantSettings, stimulation: StimulationSettings) -> None:
-        self._stimulator = Stimulator(implant, stimulation)
-        self._model, self._white = _build(implant)
-        self.electrode_names = self._stimulator.electrode_names
+    def __init__(self, send: OwnStrategy | None = None) -> None:
+        self._send = send
+        self._simulator: Simulator | None = None
+        self._config: Config | None = None
         self._result: Result | None = None
-        self._levels = np.zeros(len(self.electrode_names), np.float32)
-        self._picture: np.ndarray | None = None
+        self._gaze: tuple[float, float] | None = None
+        self._sight: Sight | None = None
 
-    def levels(self, result: Result, gaze: tuple[float, float] = CENTRE) -> np.ndarray:
-        """Each electrode's level: ``float32`` in [0, 1]."""
-        if result is not self._result:
-            levels = self._stimulator.advance(result, gaze)
-            if not np.array_equal(levels, self._levels):
-                self._levels, self._picture = levels, None
-            self._result = result
-        return self._levels.copy()
+    def simulator(self, config: Config) -> Simulator:
+        """Built on first use, so that the other views never wait for an implant's model."""
+        if self._simulator is None:
+            self._simulator = Simulator(config, send=self._send)
+        elif self._config and not same_simulation(config, self._config):
+            self._simulator.configure(config)
+            self._sight = None
+        self._config = config
+        return self._simulator
 
-    def draw(self, result: Result, gaze: tuple[float, float] = CENTRE) -> np.ndarray:
-        """The percept as a ``uint8`` grey square, on a scale that no frame changes."""
-        levels = self.levels(result, gaze)
-        if self._picture is None:
-            self._picture = cv2.convertScaleAbs(self._model.render(levels), alpha=255 / self._white)
-        return self._picture.copy()
-
-
-@lru_cache(maxsize=4)
-def _build(implant: ImplantSettings) -> tuple[PhospheneModel, float]:
-    """The model, and the brightness drawn as white: its peak with every electrode at full."""
-    keys = implant.model_dump(exclude={"name", "model"})
-    model = PhospheneModel(implant.name, implant.model, **keys)
-    full = np.zeros(len(model.electrode_names))
-    full[place(implant).driven_index] = 1
-    # An array outside the field stays dark: white is never less than one electrode's own peak.
-    return model, max(float(model.render(full).max()), 1.0)
+    def sight(self, result: Result, config: Config, gaze: tuple[float, float] | None) -> Sight:
+        """A result is simulated again only if the gaze or the simulation's settings change."""
+        simulator, gaze = self.simulator(config), as_gaze(gaze)
+        if self._sight is None or result is not self._result or gaze != self._gaze:
+            self._sight = simulator.step(result, gaze=gaze)
+            self._result, self._gaze = result, gaze
+        return self._sight

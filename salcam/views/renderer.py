@@ -1,75 +1,163 @@
 """One result in, any view out."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import cv2
 import numpy as np
 
-from salcam.config import Config
+from salcam.config import Config, ConfigLike, as_config
 from salcam.core.errors import SalcamError
-from salcam.core.resize import fitted
+from salcam.core.frame import Frame, as_rgb
+from salcam.core.resize import ANALYSIS_SIZE, fitted
 from salcam.core.result import Result
-from salcam.prosthesis.implants import IMPLANTS
-from salcam.views.compare import PANEL, draw_compare
+from salcam.prosthesis.encoding.strategies import OwnStrategy
+from salcam.prosthesis.simulator import CENTRE, Sight
+from salcam.views.compare import PANEL, draw_compare, plain_config
 from salcam.views.highlight import HighlightView
 from salcam.views.maps import draw_mask, draw_overlay, draw_saliency
 from salcam.views.phosphene import PhospheneView
 from salcam.views.settings import VIEWS
 
 
-class Renderer:
-    """Draws the results of one source, in order: some views depend on the frames before."""
+def draw(result: Result, view: str | None = None, config: ConfigLike = None) -> np.ndarray:
+    """Draw one result by itself, as ``salcam replay`` draws a photo.
 
-    def __init__(self, config: Config) -> None:
-        self.gaze = (0.5, 0.5)
-        """Where the wearer looks: (x, y) as shares of the frame's width and height."""
-        self._config = config
-        self._highlight = HighlightView(config.view)
+    For video use a ``Renderer``, which carries the device's rate, fading and zoom across frames.
+
+    Parameters
+    ----------
+    result : result of ``Pipeline.process``
+    view : str, optional
+        "compare", "highlight", "overlay", "phosphene", "saliency" or "mask". The default is the
+        setting ``view.name``.
+    config : Config, path of a YAML file, or None
+
+    Returns
+    -------
+    numpy.ndarray
+        ``uint8`` RGB, shape (H, W, 3). That is the frame's size, except for ``phosphene`` (the
+        percept's) and ``compare`` (a sheet of four panels).
+
+    Examples
+    --------
+    >>> import salcam, skimage.data
+    >>> result = salcam.Pipeline().process(skimage.data.coffee())
+    >>> salcam.draw(result, "highlight").shape
+    (400, 600, 3)
+    """
+    return Renderer(config).draw(result, view)
+
+
+class Renderer:
+    """Draws the results of one stream, in order. Use it from one thread at a time.
+
+    A result may be drawn in several views: it advances the simulation once.
+
+    Parameters
+    ----------
+    config : Config, path of a YAML file, or None
+    send : callable, optional
+        A strategy of your own, as for ``Simulator``.
+
+    Attributes
+    ----------
+    gaze : (x, y)
+        Where the wearer looks, as for ``Simulator.step``. Set it before drawing.
+
+    Examples
+    --------
+    >>> import salcam
+    >>> renderer = salcam.Renderer()
+    >>> with salcam.Pipeline() as pipeline, salcam.open_source("demo") as frames:
+    ...     for _, frame in zip(range(3), frames):
+    ...         picture = renderer.draw(pipeline.process(frame), "phosphene")
+    >>> picture.shape
+    (256, 256, 3)
+    """
+
+    def __init__(self, config: ConfigLike = None, *, send: OwnStrategy | None = None) -> None:
+        self._send = send
+        self.configure(config)
+        self.reset()
+
+    @property
+    def config(self) -> Config:
+        """The settings in force."""
+        return self._config
+
+    def configure(self, config: ConfigLike) -> None:
+        """Change the settings from the next drawing on, as ``Simulator.configure`` does.
+
+        It returns at once. A new implant's model is built, or refused, when it is first drawn,
+        unless ``prepare`` has built it.
+        """
+        self._config = as_config(config)
+        self._plain_config = plain_config(self._config)
+
+    @classmethod
+    def prepare(cls, config: ConfigLike) -> None:
+        """Build and compile what the view of ``config`` needs, or raise SalcamError.
+
+        Any thread may call it while a renderer draws on another. That renderer can then be
+        configured with these settings and draw without a wait. The last four implants are kept.
+        """
+        blank = np.zeros((ANALYSIS_SIZE, ANALYSIS_SIZE, 3), np.uint8)
+        nothing = np.zeros(blank.shape[:2], np.float32)
+        cls(config).render(Result(Frame(blank), blank, nothing, False, None))
+
+    def reset(self) -> None:
+        """Forget all earlier frames and the gaze, as for a new source."""
+        self.gaze: tuple[float, float] | None = CENTRE
+        self._highlight = HighlightView()
+        self._phosphenes, self._plain_phosphenes = PhospheneView(self._send), PhospheneView()
+
+    def draw(self, result: Result, view: str | None = None) -> np.ndarray:
+        """Draw the next result as ``uint8`` RGB. The parameters are those of ``salcam.draw``."""
+        return as_rgb(self.render(result, view))
 
     def render(self, result: Result, view: str | None = None) -> np.ndarray:
-        """Return ``uint8`` RGB, or 2-D grey for ``saliency`` and ``mask``."""
-        match view or self._config.view.name:
+        """As ``draw``, but ``saliency`` and ``mask`` are 2-D grey, as files store them."""
+        _check(result)
+        config = self._config
+        match config.view.name if view is None else view:
             case "compare":
                 camera = fitted(result.frame.rgb, *PANEL)
                 return draw_compare(
                     camera,
-                    self._highlight.draw(result, camera),
-                    self._plain_phosphenes.draw(result, self.gaze),
-                    self._phosphenes.draw(result, self.gaze),
-                    self._implant_title,
+                    self._highlight.draw(result, camera, config.view),
+                    self._plain_phosphenes.sight(result, self._plain_config, self.gaze).grey,
+                    self.sight(result).grey,
+                    config.implant.name,
                 )
             case "highlight":
-                return self._highlight.draw(result, result.frame.rgb)
+                return self._highlight.draw(result, result.frame.rgb, config.view)
             case "overlay":
-                return draw_overlay(result, self._config.view)
+                return draw_overlay(result, config.view)
             case "phosphene":
-                return cv2.cvtColor(self._phosphenes.draw(result, self.gaze), cv2.COLOR_GRAY2RGB)
+                return cv2.cvtColor(self.sight(result).grey, cv2.COLOR_GRAY2RGB)
             case "saliency":
                 return draw_saliency(result)
             case "mask":
                 return draw_mask(result)
-        raise SalcamError(f"Unknown view {view!r}. Choose {', '.join(VIEWS)}.")
+        raise SalcamError(f"Unknown view {view!r:.60}. Choose {', '.join(VIEWS)}.")
+
+    def sight(self, result: Result) -> Sight:
+        """The levels and the percept that the views of this result show."""
+        _check(result)
+        return self._phosphenes.sight(result, self._config, self.gaze)
 
     def levels(self, result: Result) -> np.ndarray:
         """Each electrode's level in [0, 1], in the order of ``electrode_names``."""
-        return self._phosphenes.levels(result, self.gaze)
+        return self.sight(result).levels.copy()
 
     @property
     def electrode_names(self) -> Sequence[str]:
-        return self._phosphenes.electrode_names
+        return self._phosphenes.simulator(self._config).electrode_names
 
-    # Built on first use, so that the other views never wait for an implant's model.
-    @cached_property
-    def _phosphenes(self) -> PhospheneView:
-        return PhospheneView(self._config.implant, self._config.stimulation)
 
-    @cached_property
-    def _plain_phosphenes(self) -> PhospheneView:
-        plain = self._config.stimulation.model_copy(update={"send": "plain"})
-        return PhospheneView(self._config.implant, plain)
-
-    @cached_property
-    def _implant_title(self) -> str:
-        name = self._config.implant.name
-        return IMPLANTS[name].description.partition(":")[0] if name in IMPLANTS else f"{name} array"
+def _check(result: object) -> None:
+    if not isinstance(result, Result):
+        raise SalcamError(
+            f"A view is drawn from a result, not from {type(result).__name__}. "
+            "Pass what pipeline.process(frame) returns."
+        )

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salcam.prosthesis.encoding.encoder import Stimulator
+from salcam.prosthesis.encoding.encoder import Encoder
 from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
@@ -18,9 +18,9 @@ FRAMINGS = ("fit", "gaze", "zoom")
 CENTRE = (0.5, 0.5)
 
 
-def stimulator(name="argus2", implant=None, **keys):
+def encoder(name="argus2", implant=None, **keys):
     settings = StimulationSettings(**{"levels": 256, "rate_hz": 0} | keys)
-    return Stimulator(ImplantSettings(name=name, **implant or {}), settings)
+    return Encoder(ImplantSettings(name=name, **implant or {}), settings)
 
 
 def square(x, y, side):
@@ -35,7 +35,7 @@ def test_each_electrode_takes_the_mean_of_its_patch(seen, size):
     picture = cv2.resize(random.uniform(60, 195, (9, 13)), size, interpolation=cv2.INTER_CUBIC)
     picture = np.clip(picture + random.choice([-50, 50], picture.shape), 0, 255).astype(np.uint8)
     expected = cv2.resize(picture, (10, 6), interpolation=cv2.INTER_AREA).ravel() / 255
-    levels = stimulator(send="plain").advance(seen(picture), CENTRE)
+    levels = encoder(send="plain").step(seen(picture), CENTRE)
     np.testing.assert_allclose(levels, expected, atol=0.012)
 
 
@@ -48,8 +48,8 @@ def test_one_pixel_stripes_give_even_levels(seen, size, axes):
         for framing in FRAMINGS:
             for send, level in (("plain", 4 / 7), ("edges", 0), ("object+edges", 3 / 7)):
                 # With eight levels, mid-grey lies just between two of them.
-                device = stimulator(name, send=send, framing=framing, levels=8)
-                levels = device.advance(result, CENTRE)[: 20 if name == "bvt24" else None]
+                device = encoder(name, send=send, framing=framing, levels=8)
+                levels = device.step(result, CENTRE)[: 20 if name == "bvt24" else None]
                 np.testing.assert_allclose(levels, level, atol=1e-6, err_msg=f"{name} {framing}")
 
 
@@ -61,7 +61,7 @@ def test_a_dark_object_is_bright_over_faint_edges(seen):
 
     def probe(send):
         """The levels inside the object, on the blank wall and on the wall's edge."""
-        return stimulator("16x16", send=send).advance(result, CENTRE).reshape(16, 16)[8, [4, 9, 12]]
+        return encoder("16x16", send=send).step(result, CENTRE).reshape(16, 16)[8, [4, 9, 12]]
 
     np.testing.assert_allclose(probe("plain")[:2], [10 / 255, 220 / 255], atol=0.01)
     np.testing.assert_allclose(probe("object"), [1, 0, 0])
@@ -74,30 +74,30 @@ def test_a_dark_object_is_bright_over_faint_edges(seen):
 
 def test_saliency_is_graded_where_the_object_is_not(seen):
     result = seen(np.zeros((48, 64)), np.tile(np.repeat([0.2, 0.8], 128), (256, 1)))
-    graded = stimulator(send="saliency").advance(result, CENTRE)[[0, 9]]
+    graded = encoder(send="saliency").step(result, CENTRE)[[0, 9]]
     np.testing.assert_allclose(graded, [0.2, 0.8], atol=0.01)
-    np.testing.assert_allclose(stimulator(send="object").advance(result, CENTRE)[[0, 9]], [0, 1])
+    np.testing.assert_allclose(encoder(send="object").step(result, CENTRE)[[0, 9]], [0, 1])
 
 
 def test_an_object_smaller_than_a_patch_reaches_full_level(seen):
     result = seen(np.zeros((48, 64)), square(0.375, 0.375, 0.15))
-    assert stimulator("argus1").advance(result, CENTRE)[5] == 1
+    assert encoder("argus1").step(result, CENTRE)[5] == 1
 
 
 @pytest.mark.parametrize("send", ["saliency", "object", "object+edges"])
 @pytest.mark.parametrize("name", DEVICES)
 def test_the_scene_shows_when_no_object_is_on_the_array(seen, name, send):
     dim_wall = np.full((120, 160), 15)
-    assert stimulator(name, send=send, levels=9).advance(seen(dim_wall), CENTRE)[:16].all()
-    looking_away = stimulator(name, send=send, levels=9, framing="gaze")
-    assert looking_away.advance(seen(dim_wall, square(0.05, 0.05, 0.1)), CENTRE)[:16].all()
-    assert not stimulator(name, send=send).advance(seen(0 * dim_wall), CENTRE).any()
+    assert encoder(name, send=send, levels=9).step(seen(dim_wall), CENTRE)[:16].all()
+    looking_away = encoder(name, send=send, levels=9, framing="gaze")
+    assert looking_away.step(seen(dim_wall, square(0.05, 0.05, 0.1)), CENTRE)[:16].all()
+    assert not encoder(name, send=send).step(seen(0 * dim_wall), CENTRE).any()
 
 
 def test_the_scene_comes_in_by_degrees_as_the_object_goes(seen):
-    device, wall = stimulator(), np.full((48, 64), 200)
+    device, wall = encoder(), np.full((48, 64), 200)
     steps = [
-        device.advance(seen(wall, strength * square(0.5, 0.5, 0.4)), CENTRE)
+        device.step(seen(wall, strength * square(0.5, 0.5, 0.4)), CENTRE)
         for strength in np.linspace(1, 0, 101)
     ]
     assert np.abs(np.diff(steps, axis=0)).max() < 0.1
@@ -112,8 +112,8 @@ def test_gaze_shows_true_angular_size(seen, fov, gaze):
     x = np.degrees(np.arctan((np.arange(1280) + 0.5 - 1280 * gaze[0]) / focal))
     y = np.degrees(np.arctan((np.arange(720) + 0.5 - 720 * gaze[1]) / focal))
     picture = 255 * (np.hypot(x - 2, y[:, None] + 1) < 3)
-    device = stimulator("alpha-ams", send="plain", framing="gaze", camera_fov_deg=fov)
-    levels = device.advance(seen(picture), gaze).reshape(40, 40)
+    device = encoder("alpha-ams", send="plain", framing="gaze", camera_fov_deg=fov)
+    levels = device.step(seen(picture), gaze).reshape(40, 40)
     pitch_deg, moments = 70 / 276, cv2.moments(levels)
     assert np.sqrt(moments["m00"] / np.pi) * pitch_deg == pytest.approx(3, abs=0.08)
     centre = (np.array([moments["m10"], moments["m01"]]) / moments["m00"] - 19.5) * pitch_deg
@@ -121,15 +121,15 @@ def test_gaze_shows_true_angular_size(seen, fov, gaze):
 
 
 def test_electrodes_past_the_frame_are_off(seen):
-    device = stimulator(send="plain", framing="gaze")
-    levels = device.advance(seen(np.full((480, 640), 255)), (0, 1)).reshape(6, 10)
+    device = encoder(send="plain", framing="gaze")
+    levels = device.step(seen(np.full((480, 640), 255)), (0, 1)).reshape(6, 10)
     assert (levels[:3, 5:] == 1).all() and levels.sum() == 15
 
 
 def test_a_turned_array_still_sees_an_upright_picture(seen):
     top_half = np.repeat([255, 0], 60)[:, None] * np.ones(120)
-    device = stimulator("4x4", {"rotation_deg": 90}, send="plain")
-    levels = device.advance(seen(top_half), CENTRE).reshape(4, 4)
+    device = encoder("4x4", {"rotation_deg": 90}, send="plain")
+    levels = device.step(seen(top_half), CENTRE).reshape(4, 4)
     np.testing.assert_allclose(levels, np.tile([1, 1, 0, 0], (4, 1)), atol=0.03)
 
 
@@ -137,12 +137,12 @@ def test_zoom_glides_to_the_object_and_back_at_any_frame_rate(seen):
     picture, small = np.zeros((64, 64)), square(0.75, 0.3, 0.2)
 
     def lit_shares(fps):
-        device = stimulator("32x32", send="object", framing="zoom")
-        device.advance(seen(picture), CENTRE)
+        device = encoder("32x32", send="object", framing="zoom")
+        device.step(seen(picture), CENTRE)
         times = np.arange(1, 3 * fps + 1) / fps
-        shares = [device.advance(seen(picture, small, t), CENTRE).mean() for t in times]
+        shares = [device.step(seen(picture, small, t), CENTRE).mean() for t in times]
         left_half = np.tile(np.repeat([255, 0], 32), (64, 1))
-        back = device.advance(seen(left_half, None, 10), CENTRE).reshape(32, 32)
+        back = device.step(seen(left_half, None, 10), CENTRE).reshape(32, 32)
         assert back[:, :15].all() and not back[:, 17:].any()
         return np.array(shares)
 
@@ -170,8 +170,8 @@ def test_levels_are_always_valid(
     sites = random.normal(0, random.choice([0, 0.01, 500], (seed % 7 + 1, 1)), (seed % 7 + 1, 2))
     listed = [{"name": i, "x": x, "y": y} for i, (x, y) in enumerate(sites)]
     implant = {"rotation_deg": rotation, "x_um": shift, "electrodes": listed}
-    device = stimulator(name, implant, send=send, framing=framing, camera_fov_deg=fov)
+    device = encoder(name, implant, send=send, framing=framing, camera_fov_deg=fov)
     result = seen(random.integers(0, 256, shape), random.random(shape) ** (seed % 9))
-    levels = device.advance(result, gaze)
-    assert levels.dtype == np.float32 and levels.shape == (len(device.electrode_names),)
+    levels = device.step(result, gaze)
+    assert levels.dtype == np.float32 and levels.shape == (len(device.array.names),)
     assert ((levels >= 0) & (levels <= 1)).all()

@@ -3,24 +3,25 @@
 import numpy as np
 import pytest
 
-from salcam.prosthesis.encoding.encoder import Stimulator
-from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
+from salcam import Config, Simulator
 
-CENTRE = (0.5, 0.5)
 WHITE = np.full((12, 20), 255)
 
 
-def stimulator(name="argus2", **keys):
-    return Stimulator(ImplantSettings(name=name), StimulationSettings(send="plain", **keys))
+def simulator(name="argus2", **keys):
+    changes = {f"stimulation.{key}": value for key, value in keys.items()}
+    return Simulator(
+        Config().updated({"implant.name": name, "stimulation.send": "plain"} | changes)
+    )
 
 
 @pytest.fixture
 def play(seen):
-    """The first electrode's level at each time, for an even picture of ``brightness(time)``."""
+    """The percept's peak at each time, for an even picture of ``brightness(time)``."""
 
     def run(device, times, brightness):
         results = (seen(WHITE * brightness(time), time_s=time) for time in times)
-        return np.array([device.advance(result, CENTRE)[0] for result in results])
+        return np.array([device.step(result).percept.max() for result in results])
 
     return run
 
@@ -28,13 +29,13 @@ def play(seen):
 @pytest.mark.parametrize("count", [2, 4, 9])
 def test_a_ramp_has_as_many_levels_as_asked(seen, count):
     ramp = seen(np.tile(np.arange(256), (16, 1)))
-    levels = stimulator("alpha-ams", levels=count).advance(ramp, CENTRE)
+    levels = simulator("alpha-ams", levels=count).step(ramp).levels
     np.testing.assert_allclose(np.unique(levels), np.linspace(0, 1, count), atol=1e-6)
 
 
 def test_dropout_is_exact_seeded_and_nested(seen):
     def dead(name="argus2", **keys):
-        return set(np.flatnonzero(stimulator(name, **keys).advance(seen(WHITE), CENTRE) == 0))
+        return set(np.flatnonzero(simulator(name, **keys).step(seen(WHITE)).levels == 0))
 
     assert not dead()
     assert len(dead(dropout=0.25)) == 15 and len(dead(dropout=1)) == 60
@@ -47,27 +48,27 @@ def test_dropout_is_exact_seeded_and_nested(seen):
 @pytest.mark.parametrize(("rate_hz", "updates"), [(None, 12), (2, 4), (0, None)])
 def test_the_rate_sets_how_often_levels_change(play, fps, rate_hz, updates):
     times = np.round(np.arange(2 * fps) / fps, 3)
-    levels = play(stimulator(rate_hz=rate_hz, levels=256), times, lambda t: t / 2)
-    assert len(np.unique(levels)) == (updates or len(times))
+    peaks = play(simulator(rate_hz=rate_hz, levels=256), times, lambda t: t / 2)
+    assert len(np.unique(peaks)) == (updates or len(times))
 
 
 def test_nothing_fades_by_default(play):
-    assert (play(stimulator(), range(20), lambda t: 1) == 1).all()
+    assert play(simulator(), range(20), lambda t: 1) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("fps", [6, 30, 60])
 def test_fading_and_recovery_follow_their_time_constants_at_any_frame_rate(play, fps):
-    device, times = stimulator(fading=True, fade_s=0.5, recovery_s=2), np.arange(5 * fps + 1) / fps
-    levels = play(device, times, lambda t: not 3 <= t < 5)
-    np.testing.assert_allclose(levels[: 3 * fps], np.exp(-times[: 3 * fps] / 0.5), atol=1e-5)
-    assert not levels[3 * fps : -1].any()
-    assert levels[-1] == pytest.approx(1 - (1 - np.exp(-6)) * np.exp(-1), abs=1e-5)
+    device, times = simulator(fading=True, fade_s=0.5, recovery_s=2), np.arange(5 * fps + 1) / fps
+    peaks = play(device, times, lambda t: not 3 <= t < 5)
+    np.testing.assert_allclose(peaks[: 3 * fps], np.exp(-times[: 3 * fps] / 0.5), atol=1e-5)
+    assert not peaks[3 * fps : -1].any()
+    assert peaks[-1] == pytest.approx(1 - (1 - np.exp(-6)) * np.exp(-1), abs=1e-5)
 
 
 def test_a_photo_or_a_new_source_starts_afresh(seen, play):
-    device = stimulator(fading=True)
+    device = simulator(fading=True)
     np.testing.assert_allclose(play(device, [0, 9, 0], lambda t: 1), [1, 0, 1], atol=0.001)
     for brightness in (1, 0, 1, 1):
         photo = seen(WHITE * brightness, time_s=0.01, still=True)
-        assert (device.advance(photo, CENTRE) == brightness).all()
-    assert play(device, [0.02], lambda t: 0.5) == 0.5
+        assert (device.step(photo).levels == brightness).all()
+    assert play(device, [0.02], lambda t: 0.5) == pytest.approx(0.5)

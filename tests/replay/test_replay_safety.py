@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from tests.replay.test_replay import FAST, in_empty_folder, replay  # noqa: F401 (a fixture)
 
 from salcam.core.errors import SalcamError
 from salcam.media.output import safe_output
 from salcam.media.source import open_source
 from tests.media.clips import card, make_video, noise
+from tests.replay.test_replay import FAST, in_empty_folder, replay  # noqa: F401 (a fixture)
 
 resource = pytest.importorskip("resource", reason="needs POSIX limits and signals")
 

@@ -100,12 +100,12 @@ def test_the_kernel_is_a_table_lookup_at_the_interpolated_distance(height, width
     scale = 256 / max(height, width)
     grid = max(2, round(width * scale)), max(2, round(height * scale))
     distance = cv2.resize(highlight._distance(saliency, grid).astype(np.float32), (width, height))
-    table = highlight._look_by_distance(settings, seed / 99, scale) / 256
+    table = highlight._blend_table(settings, seed / 99, scale) / 256
     drawn = highlight.outlined(rgb, saliency, settings, seed / 99)
     errors = []
     for rounded in np.floor(distance), np.ceil(distance):
-        look = table[rounded.clip(0, 255).astype(int)]
-        errors.append(np.abs(drawn - (rgb * look[..., :1] + look[..., 1:])).max(axis=2))
+        blend = table[rounded.clip(0, 255).astype(int)]
+        errors.append(np.abs(drawn - (rgb * blend[..., :1] + blend[..., 1:])).max(axis=2))
     assert np.minimum(*errors).max() <= 2
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from salcam.core.masks import THRESHOLD
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.patches import Patches
+from salcam.prosthesis.encoding.settings import EncodingSettings
 from salcam.prosthesis.implants.electrodes import ElectrodeArray
 from salcam.prosthesis.retina import to_degrees
-from salcam.prosthesis.settings import StimulationSettings
 
 WHOLE_FRAME = np.array([0.0, 0.0, 1.0, 1.0])
 _ZOOM_S = 0.4  # the time constant with which the zoom follows
@@ -20,7 +20,7 @@ _MIN_OBJECT = 0.0005  # of the frame
 class Framing:
     """Gives each frame's window: (left, top, right, bottom) in shares of the frame."""
 
-    def __init__(self, array: ElectrodeArray, settings: StimulationSettings) -> None:
+    def __init__(self, array: ElectrodeArray, settings: EncodingSettings) -> None:
         self._settings = settings
         centres, pitch = array.xy[array.driven_index], array.pitch
         if settings.framing == "gaze":
@@ -28,10 +28,11 @@ class Framing:
             centres = _on_image_plane(centres)
             pitch = max(float(np.median(beside[:, 0] - centres[:, 0])), 1e-5)
         self.patches = Patches(centres, pitch)
-        self._zoom = WHOLE_FRAME
 
-    def window(self, result: Result, gaze: tuple[float, float], elapsed_s: float) -> np.ndarray:
-        """``elapsed_s`` is the frame time since the last call; infinite for a fresh start."""
+    def window(
+        self, result: Result, gaze: tuple[float, float], last: np.ndarray, elapsed_s: float
+    ) -> np.ndarray:
+        """``elapsed_s`` is the frame time since the ``last`` window; infinite at a fresh start."""
         height, width = result.frame.rgb.shape[:2]
         if self._settings.framing == "gaze":
             frame_width = 2 * np.tan(np.radians(self._settings.camera_fov_deg) / 2)
@@ -40,8 +41,8 @@ class Framing:
             return np.concatenate([corner, corner + self.patches.span / frame_size])
         if self._settings.framing == "zoom":
             target = _around(result.small_saliency, self.patches.span / (width, height))
-            self._zoom = target + (self._zoom - target) * np.exp(-elapsed_s / _ZOOM_S)
-        return self._zoom
+            return target + (last - target) * np.exp(-elapsed_s / _ZOOM_S)
+        return WHOLE_FRAME
 
 
 def _on_image_plane(xy_um: np.ndarray) -> np.ndarray:

@@ -1,13 +1,21 @@
 """What is sent: each electrode's share of full current, from one frame."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from salcam.core.masks import THRESHOLD
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.patches import Patches
 from salcam.prosthesis.encoding.settings import Send
+from salcam.prosthesis.inputs import as_map
 
+OwnStrategy = Callable[[Result], ArrayLike]
+"""A user's function from a result to a map that covers its frame."""
+WITHOUT_OBJECT = "plain", "edges"
+"""The strategies that read only the picture."""
 FAINT = 0.25
 """The strongest edge beside an object."""
 SCENE = 0.6
@@ -16,19 +24,24 @@ _FULL_COVER = 0.25  # an object that covers this much of a patch is shown at ful
 _NOISE, _STRONG_EDGE = 0.03, 0.3  # steps of brightness
 
 
-def encode(send: Send, patches: Patches, result: Result, window: np.ndarray) -> np.ndarray:
+def encode(
+    send: Send | OwnStrategy, patches: Patches, result: Result, window: np.ndarray
+) -> np.ndarray:
     """One value in [0, 1] for each patch, from the ``window`` of the frame."""
-    seen = patches.in_frame(window)
+    in_frame = patches.in_frame(window)
+    if callable(send):
+        own = as_map(send(result), result.frame.rgb, "What send returns")
+        return in_frame * patches.means(patches.cut(own, window))
     grey = patches.brightness(result.frame.rgb, window)
     if send == "plain":
-        return seen * patches.means(grey)
+        return in_frame * patches.means(grey)
     if send == "edges":
-        return seen * _edges(patches, grey)
+        return in_frame * _edges(patches, grey)
 
     found = patches.cut(result.small_saliency, window)
     if send != "saliency":
         found = np.clip(2 * (found - THRESHOLD) + 0.5, 0, 1)  # the mask, with a soft rim
-    levels = seen * patches.means(found)
+    levels = in_frame * patches.means(found)
     peak = levels.max()
     if send != "saliency":
         levels /= max(peak, _FULL_COVER)
@@ -39,7 +52,7 @@ def encode(send: Send, patches: Patches, result: Result, window: np.ndarray) -> 
         levels = np.maximum(levels, absence * SCENE * scene)
     if send == "object+edges":
         levels = np.maximum(levels, (FAINT + absence * (SCENE - FAINT)) * _edges(patches, grey))
-    return seen * levels
+    return in_frame * levels
 
 
 def _edges(patches: Patches, grey: np.ndarray) -> np.ndarray:

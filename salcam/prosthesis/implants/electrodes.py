@@ -1,6 +1,7 @@
 """Where each device's electrodes lie, under the names and in the order pulse2percept gives them."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from string import ascii_uppercase
 
 import numpy as np
@@ -38,7 +39,12 @@ class ElectrodeArray:
     def driven_index(self) -> np.ndarray:
         return np.arange(len(self.names))[self.driven or slice(None)]
 
+    def same_as(self, other: "ElectrodeArray") -> bool:
+        """Whether both have the same electrodes in the same places."""
+        return self.names == other.names and np.array_equal(self.xy, other.xy)
 
+
+@lru_cache(maxsize=4)
 def place(settings: ImplantSettings) -> ElectrodeArray:
     """Lay out the array, rotate it, then shift it."""
     array = _lay_out(settings)
@@ -50,6 +56,7 @@ def place(settings: ImplantSettings) -> ElectrodeArray:
             f"The array reaches {reach:.0f} µm from the fovea, past the limit of "
             f"{RETINA_RADIUS_UM} µm. Choose a smaller pitch or shift."
         )
+    xy.flags.writeable = False  # the cache shares it
     return replace(array, xy=xy)
 
 

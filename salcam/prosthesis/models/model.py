@@ -41,7 +41,7 @@ class PhospheneModel:
         array = place(settings)
         own = defaults(settings.name, array)
         self.electrode_names = array.names
-        self.electrode_xy = array.xy
+        self.electrode_xy = array.xy.copy()
         """(n, 2) µm from the fovea, after rotation and shift."""
         self.kind = settings.model or own.model
         self.rho = settings.rho or own.rho

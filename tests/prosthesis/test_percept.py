@@ -2,14 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-from salcam import Config, Pipeline
+from salcam import Config, Pipeline, Simulator
 from salcam.prosthesis.implants import IMPLANTS
-from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
-from salcam.views.phosphene import PhospheneView
 
 
-def view(implant=None, **keys):
-    return PhospheneView(ImplantSettings(**implant or {}), StimulationSettings(**keys))
+def simulator(implant, **keys):
+    return Simulator(Config(implant=implant, stimulation=keys))
 
 
 def letter_f(side):
@@ -35,7 +33,7 @@ def test_an_f_reads_as_an_f(seen, implant, framing):
         return cv2.resize(picture[y : y + height, x : x + width], (48, 48))
 
     result = seen(letter_f(400), letter_f(256) / 255)
-    percept = cropped(view(implant, framing=framing, camera_fov_deg=6.5).draw(result))
+    percept = cropped(simulator(implant, framing=framing, camera_fov_deg=6.5).step(result).grey)
     f = cropped(letter_f(400))
     right, *wrong = (
         np.corrcoef(percept.ravel(), form.ravel())[0, 1]
@@ -50,7 +48,7 @@ def test_grey_rgb_and_rgba_give_the_same_percept(name):
     grey, percepts = letter_f(100), []
     for picture in (grey, np.dstack([grey] * 3), np.dstack([grey] * 4)):
         with Pipeline(Config().updated({"pipeline.stage": "histogram"})) as pipeline:
-            percepts.append(view({"name": name}).draw(pipeline.process(picture)))
+            percepts.append(simulator({"name": name}).step(pipeline.process(picture)).grey)
     assert percepts[0].shape == (256, 256) and percepts[0].dtype == np.uint8
     assert percepts[0].max() > 100
     assert (percepts[0] == percepts[1]).all() and (percepts[0] == percepts[2]).all()
@@ -58,17 +56,9 @@ def test_grey_rgb_and_rgba_give_the_same_percept(name):
 
 @pytest.mark.parametrize("name", IMPLANTS)
 def test_the_brightness_scale_is_fixed_and_the_field_holds_the_array(seen, name):
-    plain = view({"name": name}, send="plain")
-    drawn = [plain.draw(seen(np.full((48, 64), grey), still=True)) for grey in (0, 64, 128, 255)]
+    plain = simulator({"name": name}, send="plain")
+    drawn = [
+        plain.step(seen(np.full((48, 64), grey), still=True)).grey for grey in (0, 64, 128, 255)
+    ]
     np.testing.assert_allclose([picture.max() for picture in drawn], [0, 64, 128, 255], atol=1)
     assert max(drawn[-1][[0, -1]].max(), drawn[-1][:, [0, -1]].max()) < 64
-
-
-def test_a_result_advances_the_simulation_once(seen):
-    gazing, result = view(send="plain", framing="gaze"), seen(letter_f(400))
-    levels, picture = gazing.levels(result), gazing.draw(result)
-    expected = levels.copy(), picture.copy()
-    levels[:], picture[:] = 0, 0  # what a caller does with its copies changes nothing
-    np.testing.assert_array_equal(gazing.levels(result, (0.1, 0.1)), expected[0])
-    np.testing.assert_array_equal(gazing.draw(result, (0.1, 0.1)), expected[1])
-    assert (gazing.levels(seen(letter_f(400), time_s=1), (0.1, 0.1)) != expected[0]).any()
