@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import salcam
 from salcam.config import Config
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
@@ -173,3 +176,56 @@ def test_every_view_takes_any_frame(height, width, level):
     assert drawn["phosphene"].shape == (256, 256, 3)
     assert drawn["compare"].shape[1:] == (968, 3)
     assert drawn["compare"].shape[0] in range(442, 801, 2)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_draw_gives_every_view_as_rgb(view):
+    result, _ = disc(64, 48)
+    drawn, rendered = salcam.draw(result, view), renderer().render(result, view)
+    assert drawn.dtype == np.uint8 and drawn.shape == (*rendered.shape[:2], 3)
+    assert (drawn == np.atleast_3d(rendered)).all() and drawn.flags.writeable
+    assert np.array_equal(salcam.draw(result, config=Config(view={"name": view})), drawn)
+
+
+def test_a_bare_picture_is_refused():
+    with pytest.raises(SalcamError, match=r"pipeline\.process"):
+        salcam.draw(np.zeros((4, 4, 3), np.uint8), "highlight")
+
+
+def test_a_views_settings_change_in_place_and_a_faded_percept_stays_faded():
+    fading = Config().updated({"stimulation.fading": True})
+    own = Renderer(fading)
+    results = [disc(480, 360, time_s=time_s, still=False)[0] for time_s in (0, 10, 10.1)]
+    percepts = np.s_[440:, 60:420], np.s_[440:, 548:908]
+    first, _ = own.draw(results[0]), own.draw(results[1])
+    assert all(first[panel].max() > 150 for panel in percepts)
+    own.configure(fading.updated({"view.outline_colour": "#00ff00"}))
+    sheet = own.draw(results[2])
+    assert not any(sheet[panel].any() for panel in percepts)
+    assert (sheet == (0, 255, 0)).all(axis=2).any()
+    own.reset()
+    assert own.draw(results[2], "phosphene").max() > 150
+
+
+def test_a_result_is_simulated_once_unless_gaze_or_settings_change():
+    calls, (result, _) = [], disc(64, 48, still=False)
+    gazing = Config().updated({"stimulation.framing": "gaze"})
+    own = Renderer(gazing, send=lambda result: calls.append(1) or result.mask)
+    for view in VIEWS:
+        own.draw(result, view)
+    own.configure(gazing.updated({"view.strength": 1}))
+    assert own.levels(result).any() and len(calls) == 1
+    own.gaze = 0.9, 0.1
+    assert not own.levels(result).any()
+    own.configure(Config().updated({"implant.name": "prima"}))
+    assert own.levels(result).shape == (378,) and len(calls) == 3
+
+
+def test_a_model_prepared_on_another_thread_is_not_built_again(monkeypatch):
+    own, (result, _) = renderer(), disc(64, 48)
+    before, wanted = own.draw(result), Config().updated({"implant.lam": 777})
+    with ThreadPoolExecutor() as pool:
+        pool.submit(Renderer.prepare, wanted).result()
+    monkeypatch.delattr(salcam.PhospheneModel, "__init__")
+    own.configure(wanted)
+    assert (own.draw(result) != before).any()
