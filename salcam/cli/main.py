@@ -1,16 +1,63 @@
 """The ``salcam`` command: finds the subcommand, and words its faults."""
 
+import io
 import os
+import re
+import signal
+import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 import click
 
 from salcam.core.errors import SalcamError
+from salcam.media.output import FREE_MEMORY
 
 _COMMANDS = ["live", "replay", "eval", "devices", "config"]
 _INTERRUPTED = 130  # what shells report for Ctrl-C
+_STOP_SIGNALS = "SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"
+# How OpenCV, ONNX Runtime, Python's threads and the system's loader say that memory ran out.
+_NO_MEMORY = re.compile(
+    "Insufficient memory|bad.alloc|Failed to allocate|Cannot allocate memory"
+    "|can't start new thread|failed to map segment"
+)
+
+
+@contextmanager
+def _orderly_stop() -> Iterator[None]:
+    """Make each request to stop act as Ctrl-C, and let no further one cut the clean-up short."""
+    stopping = False
+
+    def stop(*_: object) -> None:
+        nonlocal stopping
+        if not (stopping and sys.exception()):  # with no exception in hand, a library lost the last
+            stopping = True
+            raise KeyboardInterrupt
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    usual = {
+        number: signal.signal(number, stop)
+        for number in signal.Signals
+        if number.name in _STOP_SIGNALS
+        and on_main_thread
+        and signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            if signal.getsignal(number) is stop:
+                signal.signal(number, signal.SIG_IGN if stopping else handler)
+
+
+def _print_any_character() -> None:
+    """Write UTF-8 to files and pipes, where Windows would use a code page that lacks ×."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 @contextmanager
@@ -24,10 +71,17 @@ def _brief_errors() -> Iterator[None]:
         raise click.exceptions.Exit(error.exit_code) from None
     except BrokenPipeError:  # click ends quietly on it, as `salcam config | head` needs
         raise
-    except (SalcamError, OSError) as error:
+    except SalcamError as error:
         raise click.ClickException(str(error)) from None
+    except Exception as error:
+        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+            raise click.ClickException(f"Not enough memory. {FREE_MEMORY}") from None
+        if isinstance(error, OSError):
+            raise click.ClickException(str(error)) from None
+        raise
     except KeyboardInterrupt:
-        click.echo("\nStopped.", err=True)
+        with suppress(OSError):  # the terminal may be gone
+            click.echo("\nStopped.", err=True)
         raise click.exceptions.Exit(_INTERRUPTED) from None
 
 
@@ -41,6 +95,7 @@ class _Commands(click.Group):
         return import_module(f"salcam.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _print_any_character()
         own_options = {*ctx.help_option_names, "--version"}
         if not args or (args[0].startswith("-") and args[0] not in own_options):
             args = ["live", *args]
@@ -48,7 +103,7 @@ class _Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
-        with _brief_errors():
+        with _brief_errors(), _orderly_stop():
             return super().invoke(ctx)
 
 

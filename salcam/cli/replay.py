@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import signal
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,15 +56,11 @@ def command(
     atexit.register(gc.freeze)
     cv2.setNumThreads(1)  # replay runs threads of its own
     warnings.filterwarnings("ignore", module="PIL")  # about metadata, which is dropped anyway
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
-    try:
-        replay(
-            source,
-            output,
-            config,
-            stimulus=Path(stimulus) if stimulus else None,
-            overwrite=overwrite,
-            say=lambda line: tqdm.write(click.format_filename(line)),
-        )
-    finally:
-        signal.signal(signal.SIGTERM, usual)
+    replay(
+        source,
+        output,
+        config,
+        stimulus=Path(stimulus) if stimulus else None,
+        overwrite=overwrite,
+        say=lambda line: tqdm.write(click.format_filename(line)),
+    )

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from salcam.core.errors import SalcamError
+from salcam.core.transparency import Backdrop
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Frame:
 
 
 def as_rgb(picture: np.ndarray) -> np.ndarray:
-    """Return a grey, RGB or RGBA ``uint8`` picture as contiguous RGB; alpha is ignored."""
+    """Return a grey, RGB or RGBA ``uint8`` picture as contiguous RGB, flattening any alpha."""
     picture = np.asarray(picture)
     channels = {2: 1, 3: picture.shape[-1] if picture.ndim else 0}.get(picture.ndim)
     if picture.dtype != np.uint8 or channels not in (1, 3, 4) or picture.size == 0:
@@ -32,6 +33,8 @@ def as_rgb(picture: np.ndarray) -> np.ndarray:
     picture = np.ascontiguousarray(picture)
     if channels == 3:
         return picture
+    if channels == 4 and picture[..., 3].any():  # all zeros are padding, as in a screen capture
+        return Backdrop().flatten(picture)
     return cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if channels == 1 else cv2.COLOR_RGBA2RGB)
 
 

@@ -18,6 +18,8 @@ class Source:
 
     files: Sequence[Path] = ()
     """What is read, and so must never be written."""
+    notes: Sequence[str] = ()
+    """What the user should know of the input, such as the files of a folder that are not read."""
     count: int | None = None
     """How many frames to expect, where the input says."""
     rate: float = 30.0

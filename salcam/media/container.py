@@ -1,6 +1,8 @@
-"""Opening a video file safely, and reading the times in it."""
+"""Opening a video file safely, and reading its packets."""
 
-import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -8,6 +10,7 @@ from av.container import InputContainer
 
 from salcam.core.errors import SalcamError
 from salcam.media.files import VIDEO_LIMIT
+from salcam.media.timeline import LONG_GAP_S
 
 # Only formats that hold their own data. Playlists (HLS, DASH, SDP, concat) name other files and
 # hosts. Sound formats are here so that the message can say what is wrong with them.
@@ -16,8 +19,8 @@ _FORMATS = (
     "yuv4mpegpipe,mjpeg,jpeg_pipe,gif,mp3,wav,flac,aac,aiff"
 )
 DECODER_OPTIONS = {"max_pixels": str(VIDEO_LIMIT.pixels)}
-LONG_GAP_S = 10.0
-_JITTER_S = 0.05  # a timestamp may fall back this far without being a restart
+BROADCASTS = "mpegts", "mpeg"
+"""Formats that may be joined or started anywhere, and whose clock may jump."""
 
 
 def open_container(path: Path, **options: str) -> InputContainer:
@@ -30,46 +33,48 @@ def open_container(path: Path, **options: str) -> InputContainer:
             | options,
             metadata_errors="ignore",
         )
+    except MemoryError:
+        raise
     except av.FFmpegError as error:
+        if not options:  # without its index, a fragmented MP4 opens despite a broken fragment
+            return open_container(path, fflags="+ignidx")
         raise SalcamError(
             f"{path} is not a video or picture that salcam can read, or is damaged or cut short. "
             "Check that it plays."
         ) from error
 
 
-class Timeline:
-    """Turns a stream's timestamps into times that carry on when they are missing or restart.
+def read_packets(
+    container: InputContainer, on_fault: Callable[[], None] = lambda: None
+) -> Iterator[av.Packet]:
+    """Every stream's packets, as far as they can be read."""
+    while True:
+        try:
+            yield from (packet for packet in container.demux() if packet.size)
+        except BlockingIOError:  # still searching a damaged stretch for the next packet
+            on_fault()
+            continue
+        except MemoryError:
+            raise
+        except av.FFmpegError:
+            on_fault()
+        except IndexError:  # PyAV raises it at the end, if a stream was added part-way
+            pass
+        return
 
-    Timestamps restart where recordings were joined end to end. A timeline with a ``leader``
-    shares its zero and moves each part as far as the leader did, which keeps sound in step.
-    """
 
-    def __init__(self, leader: "Timeline | None" = None, *, broadcast: bool = False) -> None:
-        self.end_s = 0.0
-        """When the last thing placed ends."""
-        self._last_s = -math.inf
-        self._leader = leader or self
-        # A broadcast's clock also jumps forward; elsewhere a long gap is a real pause.
-        self._broadcast: bool = leader._broadcast if leader else broadcast
-        self._shifts: list[float] = leader._shifts[:1] if leader else []
+class BroadcastClock:
+    """Tells a jump of the clock from a dropout of one stream, through which another goes on."""
 
-    def restarts(self, stamp_s: float | None) -> bool:
-        if stamp_s is None or self._last_s == -math.inf:
-            return False
-        step_s = stamp_s + self._shifts[-1] - self._last_s
-        return step_s < -_JITTER_S or (self._broadcast and step_s > LONG_GAP_S)
+    def __init__(self, path: Path) -> None:
+        self._path = path
 
-    def must_wait(self, stamp_s: float | None) -> bool:
-        """Whether this starts a part that the leader has yet to reach."""
-        return self.restarts(stamp_s) and len(self._leader._shifts) <= len(self._shifts)
+    def jumps(self, start_s: float, end_s: float) -> bool:
+        stamps_s = [start_s, *(s for s in self._seconds_in_use if start_s < s < end_s), end_s]
+        return any(later - earlier > LONG_GAP_S for earlier, later in pairwise(stamps_s))
 
-    def place(self, stamp_s: float | None, duration_s: float) -> float:
-        """Return the time of the next frame or packet, which is always after the last."""
-        if not self._shifts or self.restarts(stamp_s):
-            own = self.end_s - (stamp_s or 0)
-            led = self._leader._shifts[len(self._shifts) :]
-            self._shifts.append(led[0] if led and abs(led[0] - own) < LONG_GAP_S else own)
-        time_s = self.end_s if stamp_s is None else stamp_s + self._shifts[-1]
-        self._last_s = time_s if time_s > self._last_s else self._last_s + 1e-4
-        self.end_s = self._last_s + duration_s
-        return self._last_s
+    @cached_property
+    def _seconds_in_use(self) -> list[int]:
+        with open_container(self._path) as container:
+            packets = (p for p in read_packets(container) if p.stream.type in ("video", "audio"))
+            return sorted({round(p.pts * p.time_base) for p in packets if p.pts is not None})

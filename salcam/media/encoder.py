@@ -19,6 +19,8 @@ class Format:
     ticks_per_s: int
     sound: tuple[str, ...]
     """The encoder for sound, then the codecs that are copied as they are."""
+    fewest_ticks: int = 1
+    """The shortest time for which players show a frame."""
 
 
 _MP4 = Format("mp4", "libx264", 120_000, ("aac",))  # these ticks suit all usual rates
@@ -28,7 +30,7 @@ FORMATS = {
     ".mov": Format("mov", "libx264", 120_000, ("aac",)),
     ".mkv": Format("matroska", "libx264", 1000, ("aac", "opus", "vorbis", "flac")),
     ".webm": Format("webm", "libvpx-vp9", 1000, ("libopus", "opus", "vorbis")),
-    ".gif": Format("gif", "gif", 100, ()),
+    ".gif": Format("gif", "gif", 100, (), fewest_ticks=2),
 }
 
 
@@ -52,9 +54,10 @@ class Encoder:
         """The first picture's time, which is the file's time zero."""
         self.last_ticks = -1
         """The last picture's time in the file."""
-        self.gap_ticks = max(1, round(kind.ticks_per_s / rate))
+        self.gap_ticks = max(kind.fewest_ticks, round(kind.ticks_per_s / rate))
         """The last picture's time since the one before."""
         self._size, self._ticks_per_s = size, kind.ticks_per_s
+        self._fewest_ticks = kind.fewest_ticks
         stream = container.add_stream(
             kind.codec,
             Fraction(min(max(rate, 1), 1000)).limit_denominator(1001),
@@ -87,6 +90,9 @@ class Encoder:
 
     def encode(self, picture: np.ndarray, time_s: float) -> list[av.Packet]:
         """Take an RGB or grey picture of any size, and return the packets that are ready."""
+        too_soon = self.ticks(time_s) - self.last_ticks < self._fewest_ticks
+        if too_soon and self._fewest_ticks > 1 and self.last_ticks >= 0:
+            return []  # browsers would hold a GIF's frame of 10 ms for 100
         convert = to_palette if self._stream.pix_fmt == "pal8" else to_yuv
         frame = convert(letterbox(picture, *self._size))
         if self.last_ticks < 0:

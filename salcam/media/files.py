@@ -7,7 +7,7 @@ from pathlib import Path
 from salcam.core.errors import SalcamError
 
 PICTURE_FORMATS = {
-    **dict.fromkeys([".jpg", ".jpeg", ".jpe", ".jfif"], "JPEG"),
+    **dict.fromkeys([".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"], "JPEG"),
     **dict.fromkeys([".png", ".apng"], "PNG"),
     **dict.fromkeys([".tif", ".tiff"], "TIFF"),
     **dict.fromkeys([".heic", ".heif", ".hif"], "HEIF"),
@@ -24,6 +24,12 @@ VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".ogv", ".mxf"),
     *(".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".vob", ".dv", ".y4m", ".mjpeg", ".mjpg", ".h264"),
 }
+
+UNREAD_PICTURE_SUFFIXES = {
+    *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".pef", ".srw", ".raw"),
+    *(".jxl", ".psd", ".svg", ".tga", ".exr", ".hdr", ".dcm"),
+}
+"""Pictures that salcam cannot read, and so names when it passes over them in a folder."""
 
 
 @dataclass(frozen=True)

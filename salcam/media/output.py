@@ -14,12 +14,18 @@ from pathlib import Path
 
 from salcam.core.errors import SalcamError
 
+FREE_MEMORY = "Close other programs, or use a smaller input."
+
 
 def cannot_write(path: Path, error: Exception) -> SalcamError:
-    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
-        return SalcamError(f"Not enough memory to write {path}. Close other programs.")
-    cause = getattr(error, "strerror", None) or error
-    return SalcamError(f"Cannot write {path}: {cause}. Check the name, and the room on its disk.")
+    code, cause = getattr(error, "errno", None), getattr(error, "strerror", None) or error
+    if isinstance(error, MemoryError) or code in (errno.ENOMEM, errno.EAGAIN):
+        cause, advice = "not enough memory", FREE_MEMORY
+    elif isinstance(error, OSError):
+        advice = "Check the name, and the room on its disk."
+    else:  # x264 and libvpx give no reason when they cannot allocate
+        advice = f"The encoder may be short of memory. {FREE_MEMORY}"
+    return SalcamError(f"Cannot write {path}: {cause}. {advice}")
 
 
 @contextmanager

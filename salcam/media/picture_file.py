@@ -11,6 +11,8 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from salcam.core.errors import SalcamError
+from salcam.core.transparency import Backdrop
+from salcam.media.colour import to_srgb
 from salcam.media.files import PICTURE_FORMATS, PICTURE_LIMIT, check_readable
 
 # Pillow's own limit would warn about a 100-megapixel photo.
@@ -65,24 +67,27 @@ def read_picture(path: Path) -> np.ndarray:
         return to_rgb(image)
 
 
-def to_rgb(image: Image.Image) -> np.ndarray:
-    """Return a picture of any mode as 8-bit sRGB, laid on white where it is transparent."""
-    profile = image.info.get("icc_profile")
+def to_rgb(image: Image.Image, backdrop: Backdrop | None = None) -> np.ndarray:
+    """Return a picture of any mode as 8-bit sRGB, laid on a backdrop where it is transparent."""
+    profile, tags = image.info.get("icc_profile"), image.info.get("nclx_profile")
     if image.mode == "F" or image.mode.startswith("I"):  # Pillow would clip these, not scale them
         values = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(min=0)
         white = max(1 if image.mode == "F" else 65535, float(values.max()))
         image = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / white))
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        image = Image.fromarray((backdrop or Backdrop()).flatten(np.asarray(image.convert("RGBA"))))
     if image.mode not in ("RGB", "CMYK"):
         image = image.convert("RGB")
-    if profile and (transform := _to_srgb(profile, image.mode)):
+    if profile and (transform := _profile_to_srgb(profile, image.mode)):
         image = transform.apply(image)
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    rgb = np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    if tags and not profile:  # a HEIC may state its colours as video does
+        return to_srgb(rgb, tags["color_primaries"], tags["transfer_characteristics"])
+    return rgb
 
 
 @lru_cache(maxsize=8)
-def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+def _profile_to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if ImageCms.getProfileDescription(source).startswith("sRGB"):

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Generator, Sequence
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +11,13 @@ from PIL import ImageSequence
 
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
+from salcam.core.transparency import Backdrop
 from salcam.media.base import PartlyRead, Source
-from salcam.media.files import PICTURE_FORMATS
+from salcam.media.files import PICTURE_FORMATS, UNREAD_PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from salcam.media.mark import PHOTO, has_mark
 from salcam.media.picture_file import opened, read_picture, to_rgb
+
+_FRAMES_TO_TELL_RATE = 30
 
 
 def open_picture(path: Path) -> Source:
@@ -27,26 +33,37 @@ class Pictures(Source):
 
     rate = 1.0
 
-    def __init__(self, files: Sequence[Path]) -> None:
+    def __init__(self, files: Sequence[Path], notes: Sequence[str] = ()) -> None:
         super().__init__()
-        self.files, self.count = files, len(files)
+        self.files, self.count, self.notes = files, len(files), notes
 
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
         """The pictures directly in ``folder``, with 2.jpg before 10.jpg."""
         try:
-            files = [
-                path
-                for path in folder.iterdir()
-                if path.suffix.lower() in PICTURE_FORMATS
-                and not path.name.startswith(".")  # such as the ._ files that macOS leaves
-                and not path.is_dir()
-            ]
+            # Hidden files include the ._ copies that macOS leaves.
+            visible = (path for path in folder.iterdir() if not path.name.startswith("."))
+            files = sorted((path for path in visible if not path.is_dir()), key=_natural_order)
         except OSError as error:
             raise SalcamError(f"Cannot read the folder {folder}: {error.strerror}.") from error
-        if not files:
-            raise SalcamError(f"{folder} holds no pictures. Its subfolders are not searched.")
-        return cls(sorted(files, key=_natural_order))
+        pictures, videos, unread = (
+            [path for path in files if path.suffix.lower() in suffixes]
+            for suffixes in (PICTURE_FORMATS, VIDEO_SUFFIXES, UNREAD_PICTURE_SUFFIXES)
+        )
+        results = _earlier_results(pictures)
+        notes = [
+            f"Passed over {_listed(paths)}: {reason}."
+            for paths, reason in [
+                (videos, "a video is read only when it is named on its own"),
+                (unread, "salcam cannot read this format, so export it as JPEG or PNG"),
+                (results, "salcam wrote such files from the photos beside them"),
+            ]
+            if paths
+        ]
+        if not pictures:
+            hints = notes or ["Its subfolders are not searched."]
+            raise SalcamError(" ".join([f"{folder} holds no pictures.", *hints]))
+        return cls(sorted(set(pictures) - set(results), key=_natural_order), notes)
 
     def _frames(self) -> Generator[Frame]:
         faults = []
@@ -65,6 +82,21 @@ class Pictures(Source):
             raise SalcamError("\n".join(faults))
 
 
+def _earlier_results(pictures: Sequence[Path]) -> list[Path]:
+    """The pictures that salcam wrote into this folder, from photos that are still in it."""
+    ours = [path for path in pictures if path.suffix == ".png" and has_mark(path, PHOTO)]
+    photos = {name for path in set(pictures) - set(ours) for name in (path.stem, path.name)}
+    # The result of a.jpg is a.png, a.jpg.png or a.jpg-2.png.
+    return [
+        path for path in ours if photos & {path.stem, re.sub(r"(\.\w+)-\d+$", r"\1", path.stem)}
+    ]
+
+
+def _listed(paths: Sequence[Path], most: int = 5) -> str:
+    more = f" and {len(paths) - most} more" if len(paths) > most else ""
+    return ", ".join(path.name for path in paths[:most]) + more
+
+
 def _natural_order(path: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path.name
 
@@ -77,16 +109,26 @@ class Animation(Source):
         self.files = [path]
 
     def _frames(self) -> Generator[Frame]:
-        elapsed_ms = 0.0
+        elapsed_ms, backdrop = 0.0, Backdrop()
         try:
             with opened(self.files[0]) as animation:
                 for image in ImageSequence.Iterator(animation):
-                    frame = Frame(to_rgb(image), elapsed_ms / 1000)
-                    delay_ms = image.info.get("duration", 0)
-                    elapsed_ms += delay_ms if delay_ms > 10 else 100  # as browsers play it
+                    frame = Frame(to_rgb(image, backdrop), elapsed_ms / 1000)
+                    elapsed_ms += self._played_ms(image.info.get("duration", 0))
                     self.end_s = elapsed_ms / 1000
                     yield frame
         except SalcamError as fault:
             if not elapsed_ms:
                 raise
             raise PartlyRead(f"{fault} Only its first {self.end_s:.2f} s were read.") from fault
+
+    def _played_ms(self, delay_ms: float) -> float:
+        """Browsers take a delay of 10 ms or less as unset, and play it as 100 ms."""
+        return delay_ms if delay_ms > 10 or (delay_ms > 0 and self._is_fast) else 100
+
+    @cached_property
+    def _is_fast(self) -> bool:
+        """Whether short delays are meant: a GIF holds 60 fps as a mix of 10 and 20 ms."""
+        with opened(self.files[0]) as animation:
+            frames = islice(ImageSequence.Iterator(animation), _FRAMES_TO_TELL_RATE)
+            return any(10 < image.info.get("duration", 0) <= 20 for image in frames)

@@ -1,6 +1,7 @@
 """Where replayed pictures go: a video, one picture or a folder, by the output's name."""
 
 import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ import numpy as np
 from salcam.core.errors import SalcamError
 from salcam.media.base import Source
 from salcam.media.files import PICTURE_FORMATS, VIDEO_SUFFIXES
+from salcam.media.mark import FRAME, PHOTO, has_mark, marked
 from salcam.media.output import check_targets, safe_folder, safe_output, writing
 from salcam.media.picture_file import encode_picture
 from salcam.media.pictures import Pictures
@@ -20,6 +22,7 @@ from salcam.media.settings import OutputSettings
 
 Write = Callable[[np.ndarray, float], None]
 """Takes a picture and its frame's time."""
+_FRAME_NAME = re.compile(r"([1-9][0-9]*)?[0-9]{5}\.png")
 
 
 def open_sink(
@@ -29,13 +32,14 @@ def open_sink(
     path = Path(output)
     suffix = path.suffix.lower()
     one_still = isinstance(source, Pictures) and source.count == 1
+    folder = _photo_folder if isinstance(source, Pictures) else _frame_folder
     if os.fspath(output).endswith(("/", os.sep)):
-        return _folder(path, source, overwrite)
+        return folder(path, source, overwrite)
     if suffix in VIDEO_SUFFIXES or (suffix == ".gif" and not one_still):
         return _video(path, source, settings, overwrite)
     if suffix in PICTURE_FORMATS:
         return _picture(path, source, overwrite)
-    return _folder(path, source, overwrite)
+    return folder(path, source, overwrite)
 
 
 @contextmanager
@@ -68,20 +72,44 @@ def _picture(path: Path, source: Source, overwrite: bool) -> Iterator[Write]:
 
 
 @contextmanager
-def _folder(path: Path, source: Source, overwrite: bool) -> Iterator[Write]:
+def _photo_folder(path: Path, source: Source, overwrite: bool) -> Iterator[Write]:
     def write(picture: np.ndarray, time_s: float) -> None:
-        name = names[round(time_s)] if isinstance(source, Pictures) else f"{next(numbers):05}.png"
-        with writing(path / name):
-            (drafts / name).write_bytes(encode_picture(picture, ".png"))
+        _save(picture, PHOTO, drafts, path / names[round(time_s)])
 
-    numbers = count()
+    names = _png_names(source.files)
     with safe_folder(path, overwrite, source.files) as drafts:
-        if isinstance(source, Pictures):
-            names = _png_names(source.files)
-        else:
-            names = sorted(old.name for old in path.glob("[0-9]" * 5 + ".png"))
         check_targets((path / name for name in names), overwrite, source.files)
         yield write
+
+
+@contextmanager
+def _frame_folder(path: Path, source: Source, overwrite: bool) -> Iterator[Write]:
+    written = 0
+
+    def write(picture: np.ndarray, _: float) -> None:
+        nonlocal written
+        _save(picture, FRAME, drafts, path / f"{written:05}.png")
+        written += 1
+
+    with safe_folder(path, overwrite, source.files) as drafts:
+        numbered = (file for file in path.iterdir() if _FRAME_NAME.fullmatch(file.name))
+        old = {int(file.stem): file for file in sorted(numbered)}
+        check_targets(old.values(), overwrite, source.files)
+        yield write
+        stale = [file for n, file in old.items() if n >= written and has_mark(file, FRAME)]
+        if written in old and old[written] not in stale:
+            raise SalcamError(
+                f"{old[written]} would pass for the next frame of this run, and is not marked as "
+                "salcam's to remove. Move the later frames away, or pick a new folder."
+            )
+    with writing(path):
+        for file in stale:
+            file.unlink(missing_ok=True)
+
+
+def _save(picture: np.ndarray, mark: bytes, drafts: Path, target: Path) -> None:
+    with writing(target):
+        (drafts / target.name).write_bytes(marked(encode_picture(picture, ".png"), mark))
 
 
 def _png_names(files: Sequence[Path]) -> list[str]:

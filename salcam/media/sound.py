@@ -1,7 +1,7 @@
 """Carrying a video's sound into another file, in step with its frames."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -9,7 +9,8 @@ import av
 import av.filter
 from av.container import OutputContainer
 
-from salcam.media.container import LONG_GAP_S, Timeline, open_container
+from salcam.media.container import open_container, read_packets
+from salcam.media.timeline import LONG_GAP_S, Timeline
 from salcam.media.video import Video
 
 _RATE = 48_000
@@ -26,14 +27,9 @@ class Sound:
         # Phones add tracks that only their makers can decode, beside an ordinary one.
         streams = [s for s in self._input.streams.audio if s.codec_context and s.sample_rate]
         self._tracks = {s.index: _Track(s, output, codecs, video.timeline) for s in streams}
-        self._packets = self._read(streams)
+        packets = read_packets(self._input) if streams else ()  # the video's reader reports damage
+        self._packets = (packet for packet in packets if packet.stream.index in self._tracks)
         self._next = next(self._packets, None)
-
-    def _read(self, streams: list[av.AudioStream]) -> Iterator[av.Packet]:
-        with suppress(av.FFmpegError):  # the video's reader reports a damaged file
-            for packet in self._input.demux(streams) if streams else ():
-                if packet.size:
-                    yield packet
 
     def write_until(self, time_s: float) -> None:
         while self._next is not None:
@@ -83,6 +79,9 @@ class _Track:
             stream = output.add_stream(codecs[0], _RATE, layout=layout, bit_rate=160_000)
             assert isinstance(stream, av.AudioStream)
             self._stream = stream
+        self._stream.disposition = source.disposition  # the default, a commentary and so on
+        if source.language:
+            self._stream.metadata["language"] = source.language
 
     def convert(self, packet: av.Packet) -> list[av.Packet]:
         if not self._copied:

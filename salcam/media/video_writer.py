@@ -66,8 +66,8 @@ class VideoWriter:
                 self._mux(encoder.flush())
                 end = encoder.last_ticks + encoder.gap_ticks
                 if self._source.end_s is not None:
-                    end = max(encoder.ticks(self._source.end_s), encoder.last_ticks + 1)
-                self._release(end)
+                    end = encoder.ticks(self._source.end_s)
+                self._release(max(end, encoder.last_ticks + self._format.fewest_ticks))
                 if self._sound:
                     self._sound.finish()
                 self._container.close()

@@ -77,6 +77,8 @@ def replay(
             add_row = stack.enter_context(_table(draft, stimulus, Renderer(config).electrode_names))
         stack.enter_context(event.install_listener("numba:compile", _CompileNotice(say)))
         pipeline = stack.enter_context(Pipeline(config))
+        for note in source.notes:
+            say(note)
         say(f"Refiner: {pipeline.refiner_name}. Device: {pipeline.refiner_device}.")
         frames = stack.enter_context(closing(_draw(source, pipeline, config, bool(stimulus))))
         bar = stack.enter_context(tqdm(total=source.count, unit="frame", leave=False, disable=None))

@@ -1,9 +1,12 @@
+import os
 import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -46,6 +49,41 @@ def test_ctrl_c_ends_quietly(monkeypatch):
     monkeypatch.setattr(live.command, "callback", interrupted)
     done = salcam("live")
     assert (done.exit_code, done.stderr.strip()) == (130, "Stopped.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("hangup", "status"), [("SIG_DFL", 130), ("SIG_IGN", 0)])
+def test_every_command_cleans_up_at_a_hangup_unless_under_nohup(tmp_path, hangup, status):
+    program = f"""if True:
+        import pathlib, signal
+        from salcam.cli import eval, main
+        from salcam.media.output import safe_output
+        def work(**_):
+            with safe_output(pathlib.Path("scores.json")):
+                signal.raise_signal(signal.SIGHUP)
+        signal.signal(signal.SIGHUP, signal.{hangup})
+        eval.command.callback = work
+        main.main(["eval", "set"])"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == status
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "allocate",
+    [lambda: np.empty(2**60, "B"), lambda: cv2.resize(np.zeros((1, 1)), (2**28, 2**28))],
+    ids=["numpy", "OpenCV"],
+)
+def test_running_out_of_memory_is_named(monkeypatch, allocate):
+    monkeypatch.setattr(live.command, "callback", lambda **_: allocate())
+    done = salcam("live")
+    assert done.exit_code == 1
+    assert done.stderr.startswith("Error: Not enough memory.")
+
+
+def test_redirected_output_is_utf8_under_any_code_page():
+    command = [sys.executable, ROOT / "app.py", "devices", "--refiner", "none"]
+    windows = {**os.environ, "PYTHONIOENCODING": "cp1251"}
+    assert "×" in subprocess.check_output(command, env=windows).decode()
 
 
 def test_config_yaml_is_read_only_when_named(tmp_path, monkeypatch):

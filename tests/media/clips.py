@@ -38,7 +38,7 @@ def make_video(
             setattr(video.codec_context, name, value)
         if prepare:
             prepare(file, video)
-        packets = _beep(file, *sound) if sound else []
+        packets = beep(file, *sound) if sound else []
         for picture, time_s in zip(pictures, times, strict=True):
             kind = {3: "rgb24", 4: "rgba"}[picture.shape[2]]
             frame = av.VideoFrame.from_ndarray(picture, "rgb48le" if picture.itemsize > 1 else kind)
@@ -54,7 +54,7 @@ def make_video(
     return path
 
 
-def _beep(file, codec, rate, start_s, end_s, beep_s):
+def beep(file, codec, rate, start_s, end_s, beep_s):
     stream = file.add_stream(codec, rate, layout="mono")
     times = np.arange(round(start_s * rate), round(end_s * rate)) / rate
     wave = 0.8 * np.sin(times * 2 * np.pi * 1000) * ((times >= beep_s) & (times < beep_s + 0.1))

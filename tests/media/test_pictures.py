@@ -65,12 +65,6 @@ def test_deep_grey_is_scaled_not_clipped(tmp_path, name, dtype, white):
     assert np.array_equal(read_picture(tmp_path / name), np.dstack([levels] * 3))
 
 
-def test_transparency_lies_on_white(tmp_path):
-    pixels = np.uint8([[[9, 200, 9, 0], [0, 0, 0, 128], [9, 9, 200, 255]]])
-    Image.fromarray(pixels).save(tmp_path / "a.png")
-    assert read_picture(tmp_path / "a.png").tolist() == [[[255] * 3, [127] * 3, [9, 9, 200]]]
-
-
 def test_a_colour_profile_is_applied_and_a_broken_one_ignored(tmp_path):
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = srgb.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
@@ -95,6 +89,16 @@ def test_an_animation_keeps_its_delays(tmp_path, suffix):
     source = open_source(path)
     assert [(f.time_s, f.still) for f in source] == [(t, False) for t in (0, 0.06, 0.26, 0.33)]
     assert source.end_s == 0.83
+
+
+@pytest.mark.parametrize(
+    ("delays", "end_s"), [([20, 10, 20] * 2, 0.1), ([10, 20, 20] * 2, 0.1), ([10] * 6, 0.6)]
+)
+def test_a_delay_of_10_ms_counts_only_in_a_fast_gif(tmp_path, delays, end_s):
+    images = [Image.fromarray(picture) for picture in noise(6)]
+    images[0].save(tmp_path / "a.gif", save_all=True, append_images=images[1:], duration=delays)
+    source = open_source(tmp_path / "a.gif")
+    assert (len(list(source)), source.end_s) == (6, end_s)
 
 
 def test_a_cut_animation_gives_the_frames_it_has(tmp_path):

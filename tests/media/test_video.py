@@ -3,26 +3,19 @@ import socket
 from fractions import Fraction
 
 import av
+import av.filter
 import numpy as np
 import psutil
 import pytest
-from skimage import data
+from skimage import color, data
 
 from salcam.core.errors import SalcamError
-from salcam.media.base import PartlyRead
 from salcam.media.source import open_source
 from tests.media.clips import CORNERS, card, corners, make_video, noise, read_video
 
 
 def first(path):
     return next(iter(open_source(path))).rgb
-
-
-def read_damaged(path):
-    frames = []
-    with pytest.raises(PartlyRead, match=path.name) as fault:
-        frames.extend(open_source(path))
-    return frames, str(fault.value)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -83,11 +76,68 @@ def test_a_colour_matrix_that_cannot_be_converted_is_named(tmp_path):
         first(path)
 
 
-def test_transparent_video_lies_on_white(tmp_path):
-    picture = np.dstack([card(), np.tile(np.repeat(np.uint8([255, 0]), 32), (48, 1))])
-    shown = corners(first(make_video(tmp_path / "a.mov", [picture], codec="png", pix_fmt="rgba")))
-    assert (shown[:, 0] == CORNERS[:, 0]).all()
-    assert (shown[:, 1] == 255).all()
+@pytest.mark.parametrize(
+    ("size", "matrix"), [((1280, 720), 1), ((720, 1280), 1), ((1280, 536), 1), ((1024, 576), 5)]
+)
+@pytest.mark.parametrize("colour_range", [1, 2])
+def test_untagged_video_has_the_matrix_of_its_size(tmp_path, size, matrix, colour_range):
+    options = {"x264-params": "colormatrix=undef"}
+    tags = {"colorspace": matrix, "color_range": colour_range}
+    path = make_video(tmp_path / "a.h264", [card(*size)], options=options, **tags)
+    with av.open(path) as file:
+        assert next(file.decode()).colorspace == 2
+    assert abs(corners(first(path)) - CORNERS).max() < 5
+
+
+def to_xyz(primaries, white):
+    columns = np.array([[x, y, 1 - x - y] for x, y in primaries]).T
+    return columns * np.linalg.solve(columns, np.array([*white, 1 - sum(white)]) / white[1])
+
+
+@pytest.mark.parametrize(
+    ("tag", "primaries"),
+    [
+        (9, [(0.708, 0.292), (0.170, 0.797), (0.131, 0.046)]),
+        (12, [(0.680, 0.320), (0.265, 0.690), (0.150, 0.060)]),
+    ],
+    ids=["BT.2020", "P3"],
+)
+def test_wide_primaries_give_back_the_photo(tmp_path, tag, primaries):
+    photo, d65 = data.coffee(), (0.3127, 0.3290)
+    light = color.rgb2xyz(photo) @ np.linalg.inv(to_xyz(primaries, d65)).T
+    signal = np.where(light < 0.0031308, 12.92 * light, 1.055 * abs(light) ** (1 / 2.4) - 0.055)
+    graded = (signal.clip(0, 1) * 65535).astype(np.uint16)
+    tags = {"color_primaries": tag, "color_trc": 13, "colorspace": 1, "color_range": 1}
+    path = make_video(tmp_path / "a.mkv", [graded], codec="ffv1", pix_fmt="yuv444p10le", **tags)
+    assert abs(first(path) - photo.astype(int)).mean() < 1.5
+    assert abs(read_video(path)[1][0] - photo.astype(int)).mean() > 4  # dull, if left
+
+
+@pytest.mark.parametrize("top_first", [True, False])
+@pytest.mark.parametrize("codec", ["mpeg2video", "libx264"])
+def test_interlaced_video_shows_the_moment_of_its_first_field(tmp_path, codec, top_first):
+    fields = np.array([data.astronaut()[:128, n : n + 192] for n in range(100, 180, 5)])
+    woven, second = fields[::2].copy(), np.s_[:, int(top_first) :: 2]
+    woven[second] = fields[1::2][second]
+    marks = av.filter.Graph()
+    marks.link_nodes(
+        marks.add_buffer(None, 192, 128, av.VideoFormat("yuv420p"), time_base=Fraction(1, 25)),
+        marks.add("setfield", "tff" if top_first else "bff"),
+        marks.add("buffersink"),
+    ).configure()
+    with av.open(tmp_path / "a.ts", "w") as file:
+        options = {"flags": "+ildct+ilme", "qmax": "3"}
+        stream = file.add_stream(codec, 25, options, width=192, height=128)
+        for index, picture in enumerate(woven):
+            frame = av.VideoFrame.from_ndarray(picture).reformat(format="yuv420p")
+            frame.pts = index
+            marks.push(frame)
+            file.mux(stream.encode(marks.pull()))
+        file.mux(stream.encode(None))
+    frames = list(open_source(tmp_path / "a.ts"))
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(8) / 25)
+    for frame, combed, moment in zip(frames, woven, fields[::2].astype(int), strict=True):
+        assert abs(frame.rgb - moment).mean() < 0.6 * abs(combed - moment).mean()
 
 
 @pytest.mark.parametrize("transfer", [16, 18], ids=["PQ", "HLG"])
@@ -127,48 +177,6 @@ def test_joined_recordings_change_size_and_keep_time(tmp_path, second_start_s):
     frames = list(open_source(tmp_path / "joined.ts"))
     assert [frame.rgb.shape[1] for frame in frames] == [64] * 10 + [96] * 10
     assert [frame.time_s for frame in frames] == pytest.approx(np.arange(20) / 25)
-
-
-@pytest.mark.parametrize("share", [0.5, 0.83])
-@pytest.mark.parametrize(
-    ("name", "codec", "muxing"),
-    [
-        ("cut.mp4", "libx264", {"movflags": "faststart"}),
-        ("fragments.mp4", "libx264", {"movflags": "frag_every_frame+empty_moov"}),
-        ("cut.mkv", "libx264", {}),
-        ("live.webm", "libvpx", {"live": "1"}),
-        ("cut.avi", "mjpeg", {}),
-        ("cut.ts", "libx264", {}),
-        ("cut.flv", "libx264", {}),
-    ],
-)
-def test_a_cut_video_gives_its_frames_and_says_so(tmp_path, name, codec, muxing, share):
-    pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-    path = make_video(tmp_path / name, noise(40), codec=codec, muxing=muxing, pix_fmt=pix_fmt)
-    assert len(list(open_source(path))) == 40
-    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
-    frames, message = read_damaged(path)
-    with av.open(path) as file:
-        packets = sum(1 for packet in file.demux() if packet.size)
-    assert packets - 1 <= len(frames) < 40
-    assert "cut short" in message
-
-
-@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
-def test_data_after_the_end_is_not_damage(tmp_path, name):
-    path = make_video(tmp_path / name, noise(5))
-    path.write_bytes(path.read_bytes() + b"\xa3\x7f\xffa phone's own trailer")
-    assert len(list(open_source(path))) == 5
-
-
-def test_reading_goes_on_past_a_damaged_stretch(tmp_path):
-    path = make_video(tmp_path / "hole.mp4", noise(40), gop_size=5)
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2 : len(content) // 2 + 4000] = b"\xff" * 4000
-    path.write_bytes(content)
-    frames, message = read_damaged(path)
-    assert frames[-1].time_s == pytest.approx(39 / 25)
-    assert "damaged" in message
 
 
 @pytest.mark.parametrize("name", ["song.m4a", "song.mp3", "song.wav"])

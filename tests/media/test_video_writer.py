@@ -4,8 +4,10 @@ import shutil
 import av
 import numpy as np
 import pytest
+from av.stream import Disposition
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageSequence
 
 from salcam.core.errors import SalcamError
 from salcam.media.encoder import FORMATS
@@ -13,7 +15,16 @@ from salcam.media.pixels import to_yuv
 from salcam.media.settings import OutputSettings
 from salcam.media.source import open_source
 from salcam.media.video_writer import VideoWriter
-from tests.media.clips import CORNERS, beep_times, card, corners, make_video, noise, read_video
+from tests.media.clips import (
+    CORNERS,
+    beep,
+    beep_times,
+    card,
+    corners,
+    make_video,
+    noise,
+    read_video,
+)
 
 
 def copy(path, output, settings=None):
@@ -154,6 +165,57 @@ def test_sound_that_starts_late_in_a_long_pause_stays_in_step(tmp_path):
     sound = "flac", 48000, 900, 901, 900.5
     path = make_video(tmp_path / "a.mkv", [card()] * 3, [0, 900, 901], sound=sound)
     assert beep_times(copy(path, tmp_path / "b.mp4")) == pytest.approx([900.5], abs=0.01)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+@pytest.mark.parametrize("lost", ["video", "audio"])
+def test_sound_stays_in_step_through_a_dropout(tmp_path, lost, suffix):
+    sound = "mp2", 32000, 0, 14, 13.5
+    whole = make_video(
+        tmp_path / "whole.ts",
+        [card()] * 70,
+        np.arange(70) / 5,
+        sound=sound,
+        max_b_frames=0,
+        gop_size=1,
+    )
+    with av.open(whole) as source, av.open(tmp_path / "gap.ts", "w") as file:
+        streams = [file.add_stream_from_template(stream) for stream in source.streams]
+        for packet in source.demux():
+            dropped = packet.size and 1 < packet.pts * packet.time_base < 13
+            if packet.size and not (dropped and packet.stream.type == lost):
+                packet.stream = streams[packet.stream.index]
+                file.mux(packet)
+    output = copy(tmp_path / "gap.ts", tmp_path / f"out{suffix}")
+    assert read_video(output)[0][-1] == pytest.approx(13.8, abs=0.01)
+    assert beep_times(output) == pytest.approx(beep_times(whole), abs=0.01)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".webm"])
+def test_tracks_keep_their_languages_and_which_is_the_default(tmp_path, suffix):
+    def add_tracks(file, _):
+        for language, codec in [("eng", "aac"), ("jpn", "flac"), ("spa", "aac")]:
+            packets.extend(beep(file, codec, 48000, 0, 0.2, 0))
+            file.streams.audio[-1].metadata["language"] = language
+        file.streams.audio[1].disposition = Disposition.default
+        file.mux(packets)
+
+    packets = []
+    path = make_video(tmp_path / "a.mkv", noise(5), prepare=add_tracks)
+    with av.open(copy(path, tmp_path / f"b{suffix}")) as file:
+        tracks = [(s.language, Disposition.default in s.disposition) for s in file.streams.audio]
+    assert tracks == [("eng", False), ("jpn", True), ("spa", False)]
+
+
+@pytest.mark.parametrize("rate", [50, 60, 120, 240])
+def test_a_fast_gif_has_no_delay_that_browsers_lengthen(tmp_path, rate):
+    with VideoWriter(tmp_path / "a.gif") as writer:
+        for index, picture in enumerate(noise(rate, 8, 8)):
+            writer.write(picture, index / rate)
+    with Image.open(writer.path) as gif:
+        delays_ms = [image.info["duration"] for image in ImageSequence.Iterator(gif)]
+    assert 20 <= min(delays_ms) <= max(delays_ms) <= 30
+    assert sum(delays_ms) == pytest.approx(1000, abs=20)
 
 
 def test_sound_can_be_left_out(tmp_path):

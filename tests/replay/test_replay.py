@@ -126,6 +126,44 @@ def test_a_folder_keeps_every_name_apart_and_names_what_it_cannot_read():
         assert set(np.unique(mask)) <= {0, 255}
 
 
+def test_a_folder_names_the_videos_and_pictures_that_it_passes_over():
+    Path("in").mkdir()
+    make_video(Path("in/clip.MOV"), noise(2))
+    assert "clip.MOV" in replay("in", "-o", "out", *FAST, status=1)
+    Path("in/raw.dng").write_bytes(b"II*")
+    image = Image.fromarray(card())
+    image.save("in/stereo.MPO", save_all=True, append_images=[image])
+    said = replay("in", "-o", "out", *FAST)
+    assert "Passed over clip.MOV" in said
+    assert "Passed over raw.dng" in said
+    assert names("out") == ["stereo.png"]
+
+
+def test_a_shorter_run_removes_only_the_frames_that_salcam_numbered():
+    replay(make_video(Path("long.mp4"), noise(6)), "-o", "out", *FAST)
+    Image.fromarray(card()).save("00007.jpg")
+    replay("00007.jpg", "-o", "out", *FAST)
+    Image.open("out/00005.png").rotate(180).save("out/00005.png")
+    replay(make_video(Path("short.mp4"), noise(2)), "-o", "out", "--overwrite", *FAST)
+    assert names("out") == ["00000.png", "00001.png", "00005.png", "00007.png"]
+    Image.fromarray(card()).save("out/00002.png")
+    assert "00002.png" in replay("short.mp4", "-o", "out", "--overwrite", *FAST, status=1)
+    assert len(names("out")) == 5
+
+
+def test_results_beside_their_photos_are_not_taken_for_photos():
+    Path("in").mkdir()
+    for name in ("a.jpg", "b.jpg", "b.webp", "c.bmp", "c.jpg", "c.jpg.bmp"):
+        Image.fromarray(card()).save(Path("in", name))
+    replay("in", "-o", "in", "--view", "mask", *FAST)
+    first = {name: Path("in", name).read_bytes() for name in names("in")}
+    assert "already exists" in replay("in", "-o", "in", *FAST, status=1)
+    assert "Wrote 6 frames" in replay("in", "-o", "in", "--view", "mask", "--overwrite", *FAST)
+    assert {name: Path("in", name).read_bytes() for name in names("in")} == first
+    replay("in", "-o", "out", *FAST)
+    assert "Wrote 6 frames" in replay("out", "-o", "again", *FAST)
+
+
 def test_a_cut_video_gives_a_playable_part_and_fails():
     path = make_video(Path("cut.mkv"), noise(40), sound=("aac", 48000, 0, 1.6, 0))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

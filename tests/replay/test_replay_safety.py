@@ -43,6 +43,7 @@ def start(*arguments, limits=(), **options):
     program = (
         "import resource, signal\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
         f"for kind, most in {limits}: resource.setrlimit(kind, (most, most))\n"
         "from salcam.cli.main import main; main()"
     )
@@ -132,14 +133,19 @@ def test_a_full_disk_harms_nothing(command, culprit):
     assert everything() == before
 
 
-@pytest.mark.parametrize(("output", "stop"), [("old.mp4", signal.SIGINT), ("old", signal.SIGTERM)])
+@pytest.mark.parametrize(
+    ("output", "stop"),
+    [("old.mp4", signal.SIGINT), ("old", signal.SIGTERM), ("new/a.mkv", signal.SIGHUP)],
+)
 def test_stopping_harms_nothing(output, stop):
     make_video(Path("long.mp4"), [card()] * 3000)
     before = everything()
     with start("long.mp4", "-o", output, "--stimulus", "old.csv", "--overwrite", *FAST) as process:
         while process.poll() is None and len(list(Path().rglob("*.part/*"))) < 2:
             time.sleep(0.01)
-        process.send_signal(stop)
+        while process.poll() is None:  # as an impatient user does
+            process.send_signal(stop)
+            time.sleep(0.002)
         said = process.communicate(timeout=120)[1]
     assert process.returncode == 130
     assert "Traceback" not in said
