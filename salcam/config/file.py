@@ -1,7 +1,8 @@
 """Settings as YAML text, read and written."""
 
-import re
+import string
 from collections.abc import Container
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,27 @@ MAX_BYTES = 2_000_000
 _HEADER = (
     "# salcam's settings. Pass this file with --config; whatever it leaves out is the default."
 )
-# YAML would take an unquoted colour for a comment, and leave its key empty.
-_BARE_COLOUR = re.compile(r"^( *[\w.]*colou?r: +)(#[0-9a-fA-F]+)\b", re.MULTILINE)
 
 
 class _Loader(yaml.BaseLoader):
     """Leaves values as text, for each setting to read as its own type.
 
-    YAML's own guesses make text of ``1e-2``, eight of ``010`` and False of a file named ``no``.
+    YAML's implicit types would read ``1e-2`` as text, ``010`` as 8 and a file ``no`` as False.
     """
+
+    def fetch_value(self) -> None:
+        """After a colour's key, scan an unquoted ``#ffff00`` as its value and not as a comment."""
+        key = getattr(self.tokens[-1], "value", "") if self.tokens else ""
+        super().fetch_value()
+        if not str(key).endswith("colour"):
+            return
+        while self.peek() == " ":
+            self.forward()
+        digits = "".join(takewhile(str.isalnum, self.prefix(12)[1:]))
+        if self.peek() == "#" and digits and set(digits) <= set(string.hexdigits):
+            start = self.get_mark()
+            self.forward(1 + len(digits))
+            self.tokens.append(yaml.ScalarToken(f"#{digits}", True, start, self.get_mark()))
 
     def construct_scalar(self, node: Any) -> Any:
         is_null = node.style is None and node.value in ("", "~", "null", "Null", "NULL")
@@ -54,7 +67,7 @@ def read(path: Path, sections: Container[str]) -> dict[str, Any]:
         text = yaml.reader.Reader(data).prefix(len(data)).rstrip("\0")
     except yaml.YAMLError:
         raise SalcamError("This is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
-    document = _parse(_BARE_COLOUR.sub(r"\1'\2'", text.expandtabs().replace("\xa0", " "))) or {}
+    document = _parse(text.expandtabs().replace("\xa0", " ")) or {}
     if not isinstance(document, dict):
         raise SalcamError("Expected sections of `key: value` lines, as `salcam config` prints.")
     settings = {}

@@ -51,7 +51,7 @@ class Config(Settings):
             if name not in fields:
                 raise SalcamError(unknown_key(name, list(fields)))
             section, key = name.split(".")
-            values.setdefault(section, {})[key] = _respelt(value, fields[name].annotation)
+            values.setdefault(section, {})[key] = _normalised(value, fields[name].annotation)
         try:
             return self.model_validate(values)
         except ValidationError as error:
@@ -87,7 +87,7 @@ def as_config(config: ConfigLike) -> Config:
     )
 
 
-def _respelt(value: Any, annotation: Any) -> Any:
+def _normalised(value: Any, annotation: Any) -> Any:
     """Take a choice in any case, and ``none`` for null where a setting may be null."""
     if not isinstance(value, str):
         return value
