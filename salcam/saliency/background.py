@@ -5,14 +5,20 @@ import numpy as np
 from salcam.core.jit import kernel
 from salcam.saliency.maps import distances
 
-SIGMA = 10.0
-_FAR = 1e6
-
-# A logistic regression of "this atom lies on the object" on the cues below, fitted to the atoms of
-# 1,055 DUTS-TR photos. An atom is cut when that is more likely than one in four.
-_EVIDENCE_WEIGHTS = np.array([-3.85, 0.71, -1.02, 1.34, -7.68])
-_EVIDENCE_BIAS = 1.55
-_CUT_LOG_ODDS = np.log(1 / 3)
+CUES = (
+    "boundary conductivity",
+    "colour in the centre",
+    "colour on other sides",
+    "on the bottom edge",
+    "distance from centre",
+)
+# A logistic regression of "this atom lies on the object" on those cues, fitted on DUTS-TR.
+# `python -m export.fit_cut` fits it again.
+CUE_WEIGHTS = np.array([-3.85, 0.71, -1.02, 1.34, -7.68])
+CUE_BIAS = 1.55
+_CUT_LOG_ODDS = np.log(1 / 3)  # an atom is cut from a probability of one in four
+_COLOUR_SIGMA = 10.0  # Lab distance over which two colours stop being alike
+_UNREACHED = 1e6  # a path's length until one is found
 
 
 def border_sides(labels: np.ndarray, count: int) -> np.ndarray:
@@ -28,7 +34,7 @@ def geodesic_distances(labels: np.ndarray, lab: np.ndarray, sources: np.ndarray)
     touching = np.zeros((len(lab), len(lab)), bool)
     _mark_neighbours(labels, touching)
     one, other = np.divmod(np.flatnonzero(touching | touching.T), len(lab))
-    paths = np.full((len(lab), len(sources)), _FAR, np.float32)
+    paths = np.full((len(lab), len(sources)), _UNREACHED, np.float32)
     paths[sources, np.arange(len(sources))] = 0
     _relax(one, other, distances(lab)[one, other], paths)
     return paths.T
@@ -38,18 +44,23 @@ def background_atoms(
     labels: np.ndarray, lab: np.ndarray, place: np.ndarray, cut: bool
 ) -> np.ndarray:
     """Indices of the border superpixels; with ``cut``, less those likely to be the object's."""
+    if not cut:
+        return np.flatnonzero(border_sides(labels, len(lab)).any(axis=1))
+    atoms, cues = border_cues(labels, lab, place)
+    return atoms[kept_atoms(cues @ CUE_WEIGHTS + CUE_BIAS)]
+
+
+def kept_atoms(log_odds: np.ndarray) -> np.ndarray:
+    """Which atoms stay, given each one's log odds of being object. At least half always do."""
+    return log_odds <= max(_CUT_LOG_ODDS, np.median(log_odds))
+
+
+def border_cues(
+    labels: np.ndarray, lab: np.ndarray, place: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The border superpixels' indices, and their ``CUES``. The paper uses only the first cue."""
     sides = border_sides(labels, len(lab))
     atoms = np.flatnonzero(sides.any(axis=1))
-    if not cut:
-        return atoms
-    odds = _object_evidence(labels, lab, place, sides, atoms) @ _EVIDENCE_WEIGHTS + _EVIDENCE_BIAS
-    return atoms[odds <= max(_CUT_LOG_ODDS, np.median(odds))]  # at least half always stay
-
-
-def _object_evidence(
-    labels: np.ndarray, lab: np.ndarray, place: np.ndarray, sides: np.ndarray, atoms: np.ndarray
-) -> np.ndarray:
-    """Five cues per atom. The paper's boundary conductivity, the first, is too weak alone."""
     linked = _affinity(geodesic_distances(labels, lab, atoms))
     conductivity = linked[:, atoms].sum(axis=1) / np.sqrt(linked.sum(axis=1))
     alike = _affinity(distances(lab)[atoms])
@@ -58,12 +69,12 @@ def _object_evidence(
     elsewhere = ~(sides[atoms] @ sides[atoms].T)
     in_centre = alike @ central / central.sum()
     on_other_sides = (alike[:, atoms] * elsewhere).sum(axis=1) / elsewhere.sum(axis=1).clip(1)
-    return np.column_stack(
+    return atoms, np.column_stack(
         [
             conductivity / conductivity.max(),
             np.log(in_centre + 0.02),
             np.log(on_other_sides + 0.02),
-            sides[atoms, 1],  # bodies and things that stand reach the bottom edge
+            sides[atoms, 1],  # people and standing objects reach the bottom edge
             radius[atoms],  # corners are seldom the object
         ]
     )
@@ -71,7 +82,7 @@ def _object_evidence(
 
 def _affinity(distance: np.ndarray) -> np.ndarray:
     # The cap keeps the result clear of subnormal numbers, which are slow.
-    return np.exp(-np.minimum(np.square(distance) / (2 * SIGMA**2), 30))
+    return np.exp(-np.minimum(np.square(distance) / (2 * _COLOUR_SIGMA**2), 30))
 
 
 @kernel

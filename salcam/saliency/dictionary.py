@@ -4,6 +4,9 @@ The superpixels on the picture's border are a dictionary of what background look
 they cannot reconstruct is the object.
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from salcam.core.frame import as_rgb
@@ -15,11 +18,25 @@ from salcam.saliency.settings import SaliencySettings
 from salcam.saliency.superpixels import superpixels
 
 SCALES = ((50, 20), (100, 20), (150, 20), (200, 20), (250, 25), (300, 25), (350, 30), (400, 30))
-"""(superpixel count, compactness) of the papers' eight scales, but with 20 for their two 10s."""
+"""(superpixel count, compactness) of the papers' scales, whose first two have compactness 10."""
 LIKELIHOOD_BINS = 60
 FOCUS_SIGMA = 0.22
 PLACE_WEIGHT = 0.2
-"""Of x and y beside the colours in a feature. The papers use 1, which scores lower."""
+"""Weight of x and y against the colours in a feature. The papers use 1, which scores lower."""
+
+
+class Segmentation(NamedTuple):
+    """A picture's N superpixels at one scale."""
+
+    labels: np.ndarray
+    pixels: np.ndarray
+    """(H, W, 8): each pixel's R, G, B, stretched L, a, b, and weighted x, y."""
+    features: np.ndarray
+    """(N, 8): each superpixel's mean of those."""
+    lab: np.ndarray
+    """(N, 3): its colour in true Lab units."""
+    place: np.ndarray
+    """(N, 2): its centroid in [0, 1]²."""
 
 
 def dictionary_saliency(rgb: np.ndarray) -> np.ndarray:
@@ -30,21 +47,12 @@ def dictionary_saliency(rgb: np.ndarray) -> np.ndarray:
 
 def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
     """The same, for a picture already at the working size."""
-    if (rgb == rgb[0, 0]).all():  # only the superpixels' places would differ
+    if (rgb == rgb[0, 0]).all():  # a blank picture, in which position alone would give errors
         return np.zeros((SIZE, SIZE), np.float32)
-    unit, span = to_lab(rgb)
-    lab = unit * span
-    pixels = np.dstack([rgb * np.float32(1 / 255), unit, PLACE_WEIGHT * PLACES])
     total = np.zeros((2, SIZE, SIZE), np.float32)
     total_weight = np.full((SIZE, SIZE), 1e-9, np.float32)
-    for count, compactness in SCALES[: settings.scales]:
-        labels = superpixels(lab, count, compactness)
-        _, features = region_means(labels, pixels, int(labels.max()) + 1)
-        if len(features) == 1:  # a fine pattern, whose specks all joined up
-            continue
-        chosen = background_atoms(
-            labels, features[:, 3:6] * span, features[:, 6:] / PLACE_WEIGHT, settings.dictionary_cut
-        )
+    for labels, pixels, features, lab, place in segmentations(rgb, settings.scales):
+        chosen = background_atoms(labels, lab, place, settings.dictionary_cut)
         errors = [normalise(f(features, features[chosen])) for f in (dense_error, sparse_error)]
         offset = pixels - features.take(labels, axis=0)
         weight = 1 / np.sqrt(np.einsum("yxc,yxc->yx", offset, offset) + 1e-8)
@@ -52,6 +60,19 @@ def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
         total_weight += weight
     dense, sparse = (focus(error) for error in total / total_weight)
     return normalise(posterior(dense, sparse) + posterior(sparse, dense))
+
+
+def segmentations(rgb: np.ndarray, scales: int) -> Iterator[Segmentation]:
+    """A working-size picture's superpixels at the first ``scales`` of ``SCALES``."""
+    unit, span = to_lab(rgb)
+    lab = unit * span
+    pixels = np.dstack([rgb * np.float32(1 / 255), unit, PLACE_WEIGHT * PLACES])
+    for count, compactness in SCALES[:scales]:
+        labels = superpixels(lab, count, compactness)
+        _, features = region_means(labels, pixels, int(labels.max()) + 1)
+        if len(features) > 1:  # a fine pattern can merge into a single superpixel
+            colours, places = features[:, 3:6] * span, features[:, 6:] / PLACE_WEIGHT
+            yield Segmentation(labels, pixels, features, colours, places)
 
 
 def focus(error: np.ndarray) -> np.ndarray:

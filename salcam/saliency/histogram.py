@@ -55,7 +55,7 @@ def spatial_contrast(weight: np.ndarray, colour: np.ndarray, centroid: np.ndarra
 
 
 def clean(score: np.ndarray) -> np.ndarray:
-    """Remove specks and holes from a ``uint8`` map, then stretch what stands above its mean."""
+    """Remove specks and holes from a ``uint8`` map, then stretch the values above its mean."""
     score = close_by_reconstruction(open_by_reconstruction(score, _DISK), _DISK)
     share = cv2.calcHist([score], [0], None, [256], [0, 256]).ravel() / score.size
     values = np.arange(256, dtype=np.float32)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-SMALL = 0.1
+MIN_PIECE = 0.1
 """Pieces and holes under this share of the largest piece are removed."""
 
 
@@ -13,10 +13,10 @@ def initial_mask(saliency: np.ndarray) -> np.ndarray:
     _, binary = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(binary, connectivity=8)
     areas = stats[:, cv2.CC_STAT_AREA]
-    smallest = SMALL * areas[1:].max(initial=0)
+    smallest = MIN_PIECE * areas[1:].max(initial=0)
     kept = (areas >= smallest).take(pieces) & (pieces > 0)
 
-    # Padding joins every gap that reaches the border into one, which is no hole.
+    # Padding joins every gap that reaches the border into one, so that none is taken for a hole.
     gaps = np.pad(~kept, 1, constant_values=True).view(np.uint8)
     _, holes, stats, _ = cv2.connectedComponentsWithStats(gaps, connectivity=4)
     filled = stats[:, cv2.CC_STAT_AREA] < smallest

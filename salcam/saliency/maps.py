@@ -11,14 +11,14 @@ SIZE = 128
 PLACES = np.dstack(np.meshgrid(*[(np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE] * 2))
 """Each pixel's (x, y) in [0, 1]²."""
 
-_LEAST_SPAN = 20  # in 8-bit steps: a nearly grey picture's colour noise is not stretched
+_MIN_SPAN = 20  # in 8-bit steps: a nearly grey picture's colour noise is not stretched
 
 
 def to_lab(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """CIELAB with each channel stretched to [0, 1], and what each channel spans in Lab units."""
     planes = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
     low, high = np.array([cv2.minMaxLoc(plane)[:2] for plane in planes], np.float32).T
-    span = np.maximum(high - low, _LEAST_SPAN)
+    span = np.maximum(high - low, _MIN_SPAN)
     unit = cv2.merge([(plane - low[c]) / span[c] for c, plane in enumerate(planes)])
     return unit, span * np.array([100 / 255, 1, 1], np.float32)
 

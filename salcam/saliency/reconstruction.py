@@ -7,8 +7,8 @@ from salcam.core.jit import kernel
 
 
 def open_by_reconstruction(image: np.ndarray, footprint: np.ndarray) -> np.ndarray:
-    """Level the bright details of a ``uint8`` image that ``footprint`` does not fit into."""
-    # A border of zeros, which can never rise, spares the kernels their bounds checks.
+    """Remove the bright details of a ``uint8`` image that ``footprint`` does not fit into."""
+    # A border of zeros, which never changes, lets the kernels skip bounds checks.
     marker, limit = (
         cv2.copyMakeBorder(plane, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0)
         for plane in (cv2.erode(image, footprint), image)
@@ -48,7 +48,7 @@ def _flood(
     tail: int,
     queued: np.ndarray,
 ) -> None:
-    """Spread from the pixels in a ring ``queue`` until ``marker`` rests under ``limit``."""
+    """Dilate ``marker`` under ``limit`` until stable, from the pixels in a ring ``queue``."""
     ring, head = len(queue) - 1, 0
     while head != tail:
         p = queue[head]
