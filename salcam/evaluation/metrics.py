@@ -2,7 +2,7 @@
 
 Maps are scored as benchmarks score them: in 8 bits, stretched to span [0, 1]. Each measure is then
 a function of how many object and background pixels have each of the 256 values, so the pixels
-are read only once. F1 and IoU instead take the mask that salcam really shows.
+are read only once. F1, IoU and the boundary measures instead take the mask that salcam shows.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from salcam.core.masks import THRESHOLD
+from salcam.evaluation.boundary import boundary_measures
 
 _BETA2 = 0.3
 _EPS = np.spacing(1)
@@ -28,6 +29,9 @@ class Measures:
     auc: float
     """NaN where the true mask is empty or full."""
     iou: float
+    boundary_f: float
+    edge_error_px: float
+    """NaN where either mask has no edge."""
     area: float
     """Share of the picture that the mask covers."""
     precision: np.ndarray
@@ -52,6 +56,7 @@ def measure(saliency: np.ndarray, truth: np.ndarray) -> Measures:
     adaptive = counts[:, values >= min(2 * counts.sum(axis=0) @ values / truth.size, 1)].sum(axis=1)
     mask = saliency >= THRESHOLD
     lit, hits = np.count_nonzero(mask), np.count_nonzero(mask & truth)
+    boundary_f, edge_error_px = boundary_measures(mask, truth)
     return Measures(
         mae=(counts[0] @ values + counts[1] @ (1 - values)) / truth.size,
         adaptive_precision=adaptive[1] / max(adaptive.sum(), 1),
@@ -60,6 +65,8 @@ def measure(saliency: np.ndarray, truth: np.ndarray) -> Measures:
         s=_s_measure(quadrants, values),
         auc=_auc(counts),
         iou=hits / (lit + positives - hits) if lit + positives else 1.0,
+        boundary_f=boundary_f,
+        edge_error_px=edge_error_px,
         area=lit / truth.size,
         precision=true / np.maximum(true + false, 1),
         recall=true / max(positives, 1),
@@ -85,7 +92,7 @@ def _count_by_quadrant(levels: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def _auc(counts: np.ndarray) -> float:
-    """The chance that an object pixel outshines a background pixel, a tie counting half."""
+    """The chance that an object pixel is brighter than a background pixel; a tie counts half."""
     pairs = counts[0].sum() * counts[1].sum()
     return counts[1] @ (counts[0].cumsum() - counts[0] / 2) / pairs if pairs else np.nan
 
@@ -102,7 +109,7 @@ def _s_measure(quadrants: np.ndarray, values: np.ndarray) -> float:
 
 
 def _object_likeness(counts: np.ndarray, values: np.ndarray) -> float:
-    """How near to an even 1 these pixels are, times their number."""
+    """Object similarity (high mean, low spread) of these pixels, times their number."""
     pixels = counts.sum()
     mean = counts @ values / pixels
     deviation = np.sqrt(counts @ (values - mean) ** 2 / max(pixels - 1, 1))

@@ -18,20 +18,31 @@ _HEADINGS = {
     "mean_e": "meanE",
     "auc": "AUC",
     "iou": "IoU",
+    "boundary_f": "edgeF",
+    "edge_error_px": "edgePx",
     "j": "J",
     "jumps": "jumps",
+    "people_bright": "people",
+    "people_invented": "invented",
+}
+_FORMATS = {
+    "edge_error_px": ".1f",
+    **dict.fromkeys(["jumps", "people_bright", "people_invented"], ".1%"),
 }
 
 
 def table(scores: Mapping[str, Scores]) -> str:
     """A row for each pipeline and a column for each measure."""
-    columns = list(next(iter(scores.values())).summary)
-    rows = {"stage": [_HEADINGS[column] for column in columns]}
-    for name, each in scores.items():
-        rows[name] = [format(each.summary[c], ".1%" if c == "jumps" else ".3f") for c in columns]
-    width = max(map(len, rows))
+    columns = [["stage", *scores]]
+    for key, heading in _HEADINGS.items():
+        values = [each.summary.get(key) for each in scores.values()]
+        if any(value is not None for value in values):
+            cells = ["-" if v is None else format(v, _FORMATS.get(key, ".3f")) for v in values]
+            columns.append([heading, *cells])
+    first, *widths = (max(map(len, column)) for column in columns)
     return "\n".join(
-        name.ljust(width) + "".join(cell.rjust(7) for cell in cells) for name, cells in rows.items()
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)])
+        for name, *cells in zip(*columns, strict=True)
     )
 
 

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from tqdm import tqdm
 
+from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.core.resize import enlarge, fitted
 from salcam.core.result import Result
 from salcam.evaluation.dataset import Item
 from salcam.evaluation.metrics import Measures, f_measure, measure
+from salcam.evaluation.objects import MIN_AREA, PeopleTally, innermost_point, large_objects
 
 if TYPE_CHECKING:
     from salcam.pipeline import Pipeline
@@ -47,10 +49,20 @@ class Scores:
     worst: list[Case]
     """The worst photos, or the worst frame of each of the worst videos; worst first."""
 
+    @property
+    def max_f(self) -> float:
+        return float(f_measure(self.precision, self.recall).max())
 
-def score(items: Sequence[Item], pipelines: Mapping[str, "Pipeline"]) -> dict[str, Scores]:
-    """Score each named pipeline on ``find_items(folder)``, or on a slice of it."""
-    tallies = {name: _Tally(pipeline) for name, pipeline in pipelines.items()}
+
+def score(
+    items: Sequence[Item], pipelines: Mapping[str, "Pipeline"], choose: bool = False
+) -> dict[str, Scores]:
+    """Score each named pipeline on ``find_items(folder)``, or on a slice of it.
+
+    With ``choose``, the pipeline is given one point on the object, in the first frame that has
+    one. In a set that numbers its objects, each is always chosen in turn.
+    """
+    tallies = {name: _Tally(pipeline, choose) for name, pipeline in pipelines.items()}
     frames = sum(len(item.masks) for item in items)
     with (
         ThreadPoolExecutor() as pool,
@@ -67,21 +79,37 @@ def score(items: Sequence[Item], pipelines: Mapping[str, "Pipeline"]) -> dict[st
 class _Tally:
     """One pipeline's measures so far."""
 
-    def __init__(self, pipeline: "Pipeline") -> None:
+    def __init__(self, pipeline: "Pipeline", choose: bool) -> None:
         self._pipeline = pipeline
+        self._choose = choose
+        self._choice_pending = False
         self._measures: dict[str, list[Measures]] = {}
         self._worst: dict[str, Case] = {}
-        self._is_video = False
+        self._people = PeopleTally()
+        self._is_video = self._has_objects = False
 
     def add(self, item: Item, frame: Frame, truth: np.ndarray) -> None:
-        so_far = self._measures.setdefault(item.path.name, [])
+        self._is_video, self._has_objects = item.is_video, item.names is not None
+        if item.names is None:
+            self._add_frame(item.path.name, frame, truth, self._choose)
+            return
+        self._pipeline.reset()
+        self._people.add(self._pipeline.process(frame), truth, item.names)
+        for number, name, mask in large_objects(truth, item.names):
+            self._add_frame(f"{item.path.name}, {number} ({name})", frame, mask, choose=True)
+
+    def _add_frame(self, name: str, frame: Frame, truth: np.ndarray, choose: bool) -> None:
+        so_far = self._measures.setdefault(name, [])
         if not so_far:
             self._pipeline.reset()
+            self._choice_pending = choose
+        if self._choice_pending and truth.any():
+            self._pipeline.choose(*innermost_point(truth))
+            self._choice_pending = False
         result = self._pipeline.process(frame)
-        measures = measure(enlarge(result.small_saliency, truth), truth)
-        self._is_video = item.is_video
-        label = f"{item.path.name}, frame {len(so_far)}" if item.is_video else item.path.name
-        self._keep_if_bad(item.path.name, label, measures.iou, result, truth)
+        measures = measure(enlarge(result.saliency, truth), truth)
+        label = f"{name}, frame {len(so_far)}" if self._is_video else name
+        self._keep_if_bad(name, label, measures.iou, result, truth)
         so_far.append(measures)
 
     def _keep_if_bad(
@@ -95,11 +123,13 @@ class _Tally:
                 return
             del worst[rival]
         photo = fitted(result.frame.rgb, *THUMBNAIL)
-        maps = (enlarge(m.astype(np.float32), photo) * 255 for m in (truth, result.small_saliency))
+        maps = (enlarge(m.astype(np.float32), photo) * 255 for m in (truth, result.saliency))
         worst[item] = Case(label, iou, photo, *(m.astype(np.uint8) for m in maps))
 
     def scores(self) -> Scores:
         every = [measures for item in self._measures.values() for measures in item]
+        if not every:
+            raise SalcamError(f"No object covers over {MIN_AREA:.0%} of its photo. Check the set.")
 
         def mean(name: str) -> np.ndarray:
             return np.mean([getattr(measures, name) for measures in every], axis=0)
@@ -108,7 +138,9 @@ class _Tally:
         f_curve = np.mean([f_measure(m.precision, m.recall) for m in every], axis=0)
         adaptive = np.array([(m.adaptive_precision, m.adaptive_recall) for m in every]).T
         aucs = [m.auc for m in every if not np.isnan(m.auc)]
-        summary = {
+        edge_errors = [m.edge_error_px for m in every if not np.isnan(m.edge_error_px)]
+        boundary_fs = [np.mean([m.boundary_f for m in item]) for item in self._measures.values()]
+        map_measures = {
             "mae": mean("mae"),
             "max_f": f_measure(precision, recall).max(),
             "max_mean_f": f_curve.max(),
@@ -119,7 +151,13 @@ class _Tally:
             "max_e": e.max(),
             "mean_e": e.mean(),
             **({"auc": np.mean(aucs)} if aucs else {}),
+        }
+        summary = {
+            **({} if self._has_objects else map_measures),
             "iou": mean("iou"),
+            "boundary_f": np.mean(boundary_fs),
+            **({"edge_error_px": np.mean(edge_errors)} if edge_errors else {}),
+            **self._people.summary(),
         }
         ious = {name: float(np.mean([m.iou for m in ms])) for name, ms in self._measures.items()}
         if self._is_video:

@@ -1,11 +1,11 @@
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import cv2
 import numpy as np
-import py_sod_metrics as sod
 import pytest
 from click.testing import CliRunner
 from PIL import Image
@@ -58,6 +58,7 @@ def histogram_scores(folder):
 
 @pytest.mark.filterwarnings("ignore:This class will be removed")
 def test_each_stage_scores_as_pysodmetrics_scores_its_maps(tmp_path):
+    sod = pytest.importorskip("py_sod_metrics", reason="needs the dev group")
     folder = photo_set(tmp_path / "set", 5)
     done = salcam("eval", folder, "--refiner", "none", "--json", tmp_path / "out.json")
     stages = json.loads((tmp_path / "out.json").read_text())["stages"]
@@ -123,6 +124,69 @@ def test_other_layouts_and_kinds_of_mask_score_the_same(tmp_path):
     assert histogram_scores(folder).summary == histogram_scores(clean).summary
 
 
+def test_ecssd_as_published_scores_the_same(tmp_path):
+    published = photo_set(tmp_path / "ecssd", masks="ground_truth_mask")
+    assert histogram_scores(published).summary == histogram_scores(photo_set(tmp_path)).summary
+
+
+@pytest.mark.parametrize(
+    ("listing", "text", "names"),
+    [
+        ("2017/train.txt", "bear\n", ["bear", "cows"]),
+        ("2017/val.txt", "cows\r\n", ["cows"]),
+        ("480p/val.txt", "/JPEGImages/480p/cows/0.jpg /Annotations/480p/cows/0.png \n", ["cows"]),
+    ],
+)
+def test_davis_as_published_is_read_as_videos(tmp_path, listing, text, names):
+    for name in "bear", "cows":
+        photo_set(tmp_path, images=f"JPEGImages/480p/{name}", masks=f"Annotations/480p/{name}")
+    (tmp_path / "ImageSets" / listing).parent.mkdir(parents=True)
+    (tmp_path / "ImageSets" / listing).write_text(text)
+    scores = histogram_scores(tmp_path)
+    assert list(scores.iou_by_item) == names
+    assert scores.summary["j"] > 0.75
+    frames = [frame for frame, _ in find_items(tmp_path)[0].frames()]
+    assert [(frame.time_s, frame.still) for frame in frames] == [(n / 24, False) for n in range(3)]
+
+
+def invert(folder):
+    for path in (folder / "masks").iterdir():
+        Image.fromarray(~np.asarray(Image.open(path))).save(path)
+
+
+def grade(folder):
+    mask = np.array(Image.open(folder / "masks/1.png"))
+    mask[:20] = 85
+    Image.fromarray(mask).save(folder / "masks/1.png")
+
+
+def test_a_threshold_settles_graded_masks(tmp_path):
+    clean = salcam("eval", photo_set(tmp_path), *QUICK).stdout
+    grade(tmp_path)
+    assert salcam("eval", tmp_path, *QUICK, "--mask-threshold", 128).stdout == clean
+
+
+def test_without_matplotlib_only_the_plot_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.chdir(photo_set(tmp_path))
+    assert salcam("eval", ".", *QUICK, "--json", "a.json", "--worst", "a.png").exit_code == 0
+    done = salcam("eval", ".", *QUICK, "--plot", "b.png")
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "--extra plot" in done.stderr
+
+
+def test_no_draft_exists_during_the_work_so_a_killed_run_leaves_none(tmp_path, monkeypatch):
+    def spy(*args):
+        seen.extend(path.name for path in tmp_path.iterdir())
+        return score(*args)
+
+    seen = []
+    monkeypatch.setattr("salcam.evaluation.scores.score", spy)
+    salcam("eval", photo_set(tmp_path / "set"), *QUICK, "--json", tmp_path / "out" / "a.json")
+    assert seen == ["set"]
+    assert (tmp_path / "out" / "a.json").exists()
+
+
 @pytest.mark.parametrize(
     ("make", "spoil", "said"),
     [
@@ -131,6 +195,8 @@ def test_other_layouts_and_kinds_of_mask_score_the_same(tmp_path):
         (photo_set, lambda f: Image.new("L", (96, 128)).save(f / "masks/1.png"), "is 96×128"),
         (photo_set, lambda f: (f / "masks").rename(f / "truth"), "is not a data set"),
         (photo_set, lambda f: f.rename(f.with_name("moved")), "is not a folder"),
+        (photo_set, invert, "0.png and the other masks seem to show a black object on white"),
+        (photo_set, grade, "1.png has areas at the levels 0, 85, 255"),
         (video_set, lambda f: (f / "steady/00005.png").unlink(), "more frames than its 5 masks"),
         (video_set, lambda f: (f / "steady").rename(f / "other"), "steady.mp4 has no masks"),
     ],
