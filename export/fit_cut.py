@@ -1,6 +1,6 @@
 """``python -m export.fit_cut DUTS-TR`` fits the weights of the dictionary cut again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
@@ -17,20 +17,26 @@ from salcam.saliency.dictionary import segmentations
 from salcam.saliency.maps import SIZE, region_means
 from salcam.saliency.settings import SaliencySettings
 
+Photo = tuple[np.ndarray, np.ndarray]
+"""A picture and its ``float32`` true mask, at the working size."""
 Atoms = tuple[np.ndarray, np.ndarray]
 """The cues of one dictionary's atoms, and whether each lies mostly on the object."""
+
+
+def small_photos(items: Iterable[Item]) -> Iterator[Photo]:
+    for item in tqdm(items, unit="photo", disable=None, leave=False):
+        for frame, truth in item.frames():
+            yield shrink(shrink(frame.rgb), SIZE), shrink(shrink(truth.astype(np.float32)), SIZE)
 
 
 def labelled_atoms(items: Iterable[Item]) -> list[Atoms]:
     """The border superpixels of each photo, at each of the default scales."""
     found = []
-    for item in tqdm(items, unit="photo", disable=None, leave=False):
-        for frame, truth in item.frames():
-            rgb, mask = (shrink(shrink(x), SIZE) for x in (frame.rgb, truth.astype(np.float32)))
-            for scale in segmentations(rgb, SaliencySettings().scales):
-                atoms, cues = border_cues(scale.labels, scale.lab, scale.place)
-                _, share = region_means(scale.labels, mask[..., None], len(scale.lab))
-                found.append((cues, share[atoms, 0] > 0.5))
+    for rgb, mask in small_photos(items):
+        for scale in segmentations(rgb, SaliencySettings().scales):
+            atoms, cues = border_cues(scale.labels, scale.lab, scale.place)
+            _, share = region_means(scale.labels, mask[..., None], len(scale.lab))
+            found.append((cues, share[atoms, 0] > 0.5))
     return found
 
 

@@ -104,7 +104,8 @@ class _Tally:
             self._pipeline.reset()
             self._choice_pending = choose
         if self._choice_pending and truth.any():
-            self._pipeline.choose(*innermost_point(truth))
+            x, y = innermost_point(truth)
+            self._pipeline.choose(x, y)  # type: ignore[attr-defined, unused-ignore]
             self._choice_pending = False
         result = self._pipeline.process(frame)
         measures = measure(enlarge(result.saliency, truth), truth)

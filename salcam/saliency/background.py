@@ -16,7 +16,8 @@ CUES = (
 # `python -m export.fit_cut` fits it again.
 CUE_WEIGHTS = np.array([-3.85, 0.71, -1.02, 1.34, -7.68])
 CUE_BIAS = 1.55
-_CUT_LOG_ODDS = np.log(1 / 3)  # an atom is cut from a probability of one in four
+CUT_PROBABILITY = 0.25
+"""An atom that is more likely than this to be object is cut from the dictionary."""
 _COLOUR_SIGMA = 10.0  # Lab distance over which two colours stop being alike
 _UNREACHED = 1e6  # a path's length until one is found
 
@@ -52,7 +53,7 @@ def background_atoms(
 
 def kept_atoms(log_odds: np.ndarray) -> np.ndarray:
     """Which atoms stay, given each one's log odds of being object. At least half always do."""
-    return log_odds <= max(_CUT_LOG_ODDS, np.median(log_odds))
+    return log_odds <= max(np.log(CUT_PROBABILITY / (1 - CUT_PROBABILITY)), np.median(log_odds))
 
 
 def border_cues(

@@ -16,7 +16,11 @@ from salcam.saliency.reconstruction import close_by_reconstruction, open_by_reco
 
 LEVELS = 8
 CENTRE_ALPHA = 0.45
-_DISK = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(0.035 * SIZE) + 1,) * 2)
+SPECK_RADIUS = 0.035
+"""Of the side: specks and holes that a disc of this radius does not fit into are removed."""
+TOP_QUANTILE = 0.98
+"""The quantile of the map that is stretched to 1."""
+GAMMA = 1.5
 _PLACES = np.dstack([PLACES, np.linalg.norm(PLACES - 0.5, axis=2)])
 
 
@@ -56,11 +60,12 @@ def spatial_contrast(weight: np.ndarray, colour: np.ndarray, centroid: np.ndarra
 
 def clean(score: np.ndarray) -> np.ndarray:
     """Remove specks and holes from a ``uint8`` map, then stretch the values above its mean."""
-    score = close_by_reconstruction(open_by_reconstruction(score, _DISK), _DISK)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(SPECK_RADIUS * SIZE) + 1,) * 2)
+    score = close_by_reconstruction(open_by_reconstruction(score, disc), disc)
     share = cv2.calcHist([score], [0], None, [256], [0, 256]).ravel() / score.size
     values = np.arange(256, dtype=np.float32)
     mean = share @ values
-    top = values[np.searchsorted(share.cumsum(), 0.98)]
-    # An object under 2% of the picture lies wholly above that percentile: it gets full brightness.
-    table = np.clip((values - mean) / max(top - mean, 1), 0, 1) ** 1.5
+    top = values[np.searchsorted(share.cumsum(), TOP_QUANTILE)]
+    # An object under 2% of the picture lies wholly above that quantile: it gets full brightness.
+    table = np.clip((values - mean) / max(top - mean, 1), 0, 1) ** GAMMA
     return cv2.LUT(score, table.astype(np.float32))
