@@ -1,6 +1,7 @@
 // Sends the browser's own camera, or a video file played in the browser, to the server.
 
-const MAX_SIDE = 1280;
+import { fitCanvas } from "./canvas.js";
+
 const RETRY_MS = 1000;
 const REPEAT_MS = 200; // a file's frame that stays this long, as a slide does, is sent again
 const CAMERA = { width: { ideal: 640 }, height: { ideal: 480 }, facingMode: { ideal: "environment" } };
@@ -9,7 +10,8 @@ const FAULTS = { NotAllowedError: "denied", NotFoundError: "missing" }; // any o
 export class Capture {
   #link;
   #video = Object.assign(document.createElement("video"), { muted: true, loop: true, playsInline: true });
-  #encoder = new Worker(new URL("encoder.js", import.meta.url));
+  #encoder = new Worker(new URL("encoder.js", import.meta.url), { type: "module" });
+  #canvas = new OffscreenCanvas(1, 1);
   #encoding = false;
   #sentAt = 0;
   #stop = new AbortController();
@@ -110,10 +112,19 @@ export class Capture {
   /** A frame that finds the last one still on its way is dropped. */
   #send(takenMs) {
     if (this.#encoding || !this.#link.idle || document.hidden) return;
-    if (this.#video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return; // it is looping round
-    const frame = new VideoFrame(this.#video);
+    const { readyState, videoWidth } = this.#video;
+    if (readyState < HTMLMediaElement.HAVE_CURRENT_DATA || !videoWidth) return; // as when it loops round
+    const frame = this.#video.srcObject ? new VideoFrame(this.#video) : this.#uprightFrame();
     [this.#encoding, this.#sentAt] = [true, performance.now()];
-    this.#encoder.postMessage({ frame, takenMs, maxSide: MAX_SIDE }, [frame]);
+    this.#encoder.postMessage({ frame, takenMs }, [frame]);
+  }
+
+  /** In Firefox, only `drawImage` heeds a file's rotation tag. */
+  #uprightFrame() {
+    const { videoWidth, videoHeight } = this.#video;
+    fitCanvas(this.#canvas, videoWidth, videoHeight);
+    this.#canvas.getContext("2d").drawImage(this.#video, 0, 0, this.#canvas.width, this.#canvas.height);
+    return new VideoFrame(this.#canvas, { timestamp: 0 });
   }
 }
 
