@@ -150,8 +150,7 @@ class Session:
 
         log.info("Ready. Refiner: %s on %s.", pipeline.refiner_name, pipeline.refiner_device)
         self.pipeline = pipeline
-        config = self.settings.ready_config
-        renderer = Renderer(config)
+        renderer = Renderer(self.settings.ready_config)
         began, last_at = time.monotonic() - STALE_S, 0.0
         last_feed = last_fault = None
         while not self._stopped.is_set():
@@ -160,12 +159,13 @@ class Session:
             unseen = time.monotonic() - self.watched_at > STALE_S and not self.recorder
             if capture is None or unseen or capture.taken_at <= max(last_at, began):
                 continue
+            if feed is not last_feed:
+                renderer.reset()
             if feed is not last_feed or capture.taken_at - last_at > STALE_S:
                 pipeline.reset()
             last_feed, last_at = feed, capture.taken_at
-            if config is not self.settings.ready_config:
-                config = self.settings.ready_config
-                renderer = Renderer(config)
+            if renderer.config is not self.settings.ready_config:
+                renderer.configure(self.settings.ready_config)
 
             result = pipeline.process(Frame(capture.rgb, last_at - began))
             renderer.gaze = self.gaze
@@ -173,7 +173,7 @@ class Session:
             self.cue.update(result.small_saliency, last_at)
             if recorder := self.recorder:
                 recorder.add(drawn, last_at)
-            picture = make_picture(drawn, config.view.name, result, last_at)
+            picture = make_picture(drawn, renderer.config.view.name, result, last_at)
             if feed is self.feed:
                 self.picture = picture
                 self._on_picture()

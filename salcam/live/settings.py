@@ -4,13 +4,8 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from salcam.config import Config
 from salcam.core.errors import SalcamError
-from salcam.core.frame import Frame
-from salcam.core.resize import ANALYSIS_SIZE
-from salcam.core.result import Result
 from salcam.live.newest import Newest
 from salcam.prosthesis.implants import CUSTOM, IMPLANTS
 from salcam.prosthesis.implants.electrodes import defaults, place
@@ -106,10 +101,7 @@ def _simple(config: Config) -> dict[str, Any]:
 def _build(config: Config) -> _Ready:
     from salcam.views.renderer import Renderer
 
-    # A renderer builds and caches what it needs at its first frame: let a spare one do that.
-    blank = np.zeros((ANALYSIS_SIZE, ANALYSIS_SIZE, 3), np.uint8)
-    saliency = np.zeros(blank.shape[:2], np.float32)
-    Renderer(config).render(Result(Frame(blank), blank, saliency, False, None))
+    Renderer.prepare(config)
     own = defaults(config.implant.name, place(config.implant))
     values = {
         "implant.model": own.model,

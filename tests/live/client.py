@@ -30,6 +30,7 @@ async def answer(ws, wanted=lambda status: True):
     while True:
         await ws.send_json({"next": True})
         data = await ws.receive_bytes()
-        status = json.loads(data[4 : 4 + struct.unpack_from(">I", data)[0]])
+        end = 4 + struct.unpack_from(">I", data)[0]
+        status = json.loads(data[4:end]) | {"jpeg": data[end:]}
         if wanted(status):
             return status

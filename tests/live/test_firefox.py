@@ -17,7 +17,8 @@ PREFERENCES = {
 }
 CORNERS = """
     const canvas = document.querySelector("canvas");
-    const at = (x, y) => canvas.getContext("2d").getImageData(x * canvas.width, y * canvas.height, 1, 1);
+    const pen = canvas.getContext("2d");
+    const at = (x, y) => pen.getImageData(x * canvas.width, y * canvas.height, 1, 1);
     const rows = [0.25, 0.75].map((y) => [0.25, 0.75].map((x) => [...at(x, y).data].slice(0, 3)));
     return [canvas.width / canvas.height, rows];
 """

@@ -140,6 +140,28 @@ def test_the_frame_loop_goes_on_while_a_model_is_built(start, monkeypatch):
     talk(start(), conversation)
 
 
+def test_a_change_that_keeps_the_electrodes_does_not_bring_a_faded_percept_back(start):
+    def peak(status):
+        return cv2.imdecode(np.frombuffer(status["jpeg"], np.uint8), cv2.IMREAD_GRAYSCALE).max()
+
+    async def peaks_after(ws, changes):
+        await ws.send_json({"set": changes})
+        return [
+            peak(await answer(ws, lambda status: status["picture"] and not status["building"]))
+            for _ in range(4)
+        ]
+
+    async def conversation(ws):
+        first = peak(await answer(ws, lambda status: status["picture"]))
+        await answer(ws, lambda status: status["picture"] and peak(status) < first / 4)
+        for changes in {"view.outline_width": 2.5}, {"view.strength": 0.1}, {"implant.lam": 480}:
+            assert max(await peaks_after(ws, changes)) < first / 3
+        assert max(await peaks_after(ws, {"stimulation.fading": False})) > first / 2
+
+    steady = {"view.name": "phosphene", "stimulation.send": "plain", "stimulation.fading": True}
+    talk(start(settings=steady), conversation)
+
+
 def test_a_model_that_cannot_be_built_is_refused_and_the_settings_return(start):
     async def conversation(ws):
         await answer(ws, lambda status: status["picture"])
@@ -149,6 +171,26 @@ def test_a_model_that_cannot_be_built_is_refused_and_the_settings_return(start):
         await answer(ws, lambda status: status["picture"])
 
     talk(start(), conversation)
+
+
+def test_the_frame_loop_builds_no_model(start, monkeypatch):
+    from salcam.prosthesis.models.model import PhospheneModel
+
+    async def conversation(ws):
+        await answer(ws, lambda status: status["picture"])
+        for changes in {"implant.rho": 171}, {"implant.name": "7x9"}, {"view.name": "compare"}:
+            await ws.send_json({"set": changes})
+            for _ in range(3):
+                await answer(ws, lambda status: status["picture"] and not status["building"])
+
+    def noted(*arguments, **options):
+        builders.add(threading.current_thread().name)
+        build(*arguments, **options)
+
+    builders, build = set(), PhospheneModel.__init__
+    monkeypatch.setattr(PhospheneModel, "__init__", noted)
+    talk(start(settings={"view.name": "phosphene"}), conversation)
+    assert builders == {"models_0"}
 
 
 def test_stopping_joins_every_thread_and_nothing_was_saved(start, webcam):

@@ -14,17 +14,19 @@ export class Capture {
   #canvas = new OffscreenCanvas(1, 1);
   #encoding = false;
   #sentAt = 0;
+  #stoppedAt = 0; // a frame taken before this belongs to the source before
   #stop = new AbortController();
 
   constructor(link) {
     this.#link = link;
     this.#encoder.onmessage = ({ data }) => {
       this.#encoding = false;
-      if (data) link.upload(data.jpeg, data.takenMs);
+      if (data?.takenMs >= this.#stoppedAt) link.upload(data.jpeg, data.takenMs);
     };
   }
 
   stop() {
+    this.#stoppedAt = performance.now();
     this.#stop.abort();
     this.#stop = new AbortController();
   }

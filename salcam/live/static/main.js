@@ -126,6 +126,7 @@ byId("source").onchange = () => {
 };
 byId("file").onchange = () => {
   link.hasFile = byId("file").files.length > 0;
+  staleAt = 0;
   supplyFrames.forget();
   link.change({ source: "browser-file" });
 };
