@@ -189,4 +189,7 @@ def _decode(jpeg: bytes) -> np.ndarray:
 
 
 def _limited(rgb: np.ndarray) -> np.ndarray:
-    return fitted(rgb, MAX_SIDE, MAX_SIDE) if max(rgb.shape[:2]) > MAX_SIDE else rgb
+    while (side := max(rgb.shape[:2])) > MAX_SIDE:
+        side = max(MAX_SIDE, (side + 1) // 2)  # by halves, which is quickest and skips no pixel
+        rgb = fitted(rgb, side, side)
+    return rgb

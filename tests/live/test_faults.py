@@ -1,17 +1,20 @@
 """Faults, as the page and the terminal report them."""
 
 import logging
+import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
 import wave
+from types import SimpleNamespace
 
 import pytest
 
 from salcam.pipeline import Pipeline
 from salcam.pipeline.keyframes import KeyframeStages
+from tests.live.client import get
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
@@ -133,6 +136,19 @@ def test_ctrl_c_ends_the_first_runs_compilation_quietly(tmp_path, until):
         assert command.process.wait(90) == 0
         assert len(command.output.splitlines()) == 2, command.output  # the URL, and "Preparing"
     assert len(list(tmp_path.rglob("*.nbc"))) <= compiled + 1
+
+
+def test_a_browser_that_does_not_return_holds_up_neither_the_page_nor_the_exit(tmp_path, until):
+    opened = tmp_path / "url"
+    browser = {"BROWSER": f"sh -c 'echo %s > {opened}; read line'"}  # ends with its input
+    line = [sys.executable, ROOT / "app.py", "live", "demo", "--port", "0"]
+    with subprocess.Popen(line, env=os.environ | browser, stdin=subprocess.PIPE) as process:
+        try:
+            url = until(lambda: opened.exists() and opened.read_text().strip())
+            assert get(SimpleNamespace(url=url), "/").status == 200
+        finally:
+            process.terminate()
+        assert process.wait(90) == 0
 
 
 def test_a_busy_port_gets_one_clear_line():

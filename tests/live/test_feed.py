@@ -59,7 +59,7 @@ def test_a_large_photo_is_shrunk_and_held_in_view(play, tmp_path):
     feed = play(tmp_path / "wide.png")
     first, second = feed.captures.take(60), feed.captures.take(60)
     assert first.rgb.shape == (480, MAX_SIDE, 3)
-    assert abs(first.rgb.mean() - 100) < 2
+    assert np.unique(first.rgb).tolist() == [100]
     assert second.taken_at > first.taken_at
 
 
