@@ -8,4 +8,4 @@ __all__ = ["ImplantSettings", "StimulationSettings"]
 
 
 class StimulationSettings(FadingSettings, EncodingSettings):
-    pass  # pydantic lists the last base's keys first
+    """One section, shared by both steps. pydantic lists the last base's keys first."""

@@ -1,7 +1,6 @@
 """From a picture to a percept: the one simulator behind the page, replay and Python."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,14 +44,17 @@ class Sight:
 
     def __init__(self, time_s: float, levels: np.ndarray, percept: Percept) -> None:
         self.time_s, self.levels, self._percept = time_s, levels, percept
+        self._brightness: np.ndarray | None = None
 
-    @cached_property
+    @property
     def percept(self) -> np.ndarray:
-        return self._percept.brightness()
+        if self._brightness is None:
+            self._brightness = self._percept.brightness()
+        return self._brightness
 
     @property
     def grey(self) -> np.ndarray:
-        return self._percept.grey
+        return self._percept.grey()
 
 
 class Simulator:

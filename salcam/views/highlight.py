@@ -17,13 +17,13 @@ from salcam.views.settings import ViewSettings
 _GRID = 256  # cells along the picture's longer side
 _STEPS = 16  # distances are whole sixteenths of a cell, up to 255
 _EDGE = 0.6  # the smoothed distance, in cells, at the object's own edge
-_KEYLINE = 0.2  # width of the dark line that parts object from outline, as a share of the outline
+_KEYLINE = 0.2  # width of the dark line between object and outline, as a share of the outline
 _FULL_AREA = 0.002  # share of the frame from which an object gets the full effect
 _EASE_S = 0.4  # the background takes this long to fade or come back
 
 
 class HighlightView:
-    """Draws ``highlight``. With nothing in view the scene returns to full brightness, gently."""
+    """Draws ``highlight``. With no object, the background eases back to full brightness."""
 
     def __init__(self) -> None:
         self._last: Result | None = None
@@ -79,7 +79,7 @@ def _distance(saliency: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
         near = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
         cells = cv2.distanceTransform(background[near], cv2.DIST_L2, cv2.DIST_MASK_5)
         steps = cv2.convertScaleAbs(cells, alpha=_STEPS)
-        # A wide blur hides the grid's aliasing, but alone it would swallow a thin limb.
+        # A wide blur hides the grid's aliasing, but alone it would erase a thin limb.
         smooth = cv2.GaussianBlur(steps, (9, 9), 2, borderType=cv2.BORDER_REPLICATE)
         smooth = smooth.clip(_STEPS // 2, 255) - _STEPS // 2  # half a cell: centre to edge
         sharp = cv2.convertScaleAbs(cv2.GaussianBlur(steps, (3, 3), 0), alpha=2)

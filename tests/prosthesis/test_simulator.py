@@ -1,6 +1,7 @@
 """The public Simulator, given what a researcher would give it."""
 
 import doctest
+import inspect
 from itertools import islice
 
 import cv2
@@ -15,8 +16,6 @@ import salcam
 from salcam import Config, PhospheneModel, SalcamError, Simulator
 from salcam.cli.main import main
 from salcam.media.demo import Demo
-from salcam.prosthesis import simulator as simulator_module
-from salcam.views import renderer as renderer_module
 
 BLACK = np.zeros((120, 200, 3), np.uint8)
 WHITE = BLACK + 255
@@ -29,9 +28,9 @@ def config(**stimulation):
     return Config(implant={"model": "scoreboard"}, stimulation=stimulation)
 
 
-@pytest.mark.parametrize("module", [simulator_module, renderer_module])
-def test_the_docstrings_examples_hold(module):
-    failed, tried = doctest.testmod(module)
+@pytest.mark.parametrize("name", ["Simulator", "draw", "PhospheneModel"])
+def test_the_docstrings_examples_hold(name):
+    failed, tried = doctest.testmod(inspect.getmodule(getattr(salcam, name)))
     assert tried and not failed
 
 

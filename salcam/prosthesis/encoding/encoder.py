@@ -33,9 +33,9 @@ class Encoder:
         self._driven = self.array.driven_index
         self._settings = settings
         self._framing = Framing(self.array, settings)
-        own_rate = defaults(implant.name, self.array).rate_hz
-        self._rate_hz = own_rate if settings.rate_hz is None else settings.rate_hz
-        # One order for each seed, so that more dropout only ever adds to the same dead ones.
+        device_rate = defaults(implant.name, self.array).rate_hz
+        self._rate_hz = device_rate if settings.rate_hz is None else settings.rate_hz
+        # One order for each seed, so that more dropout only ever adds to the same dead electrodes.
         order = np.random.default_rng(settings.seed).permutation(self._driven)
         self._dead = order[: round(settings.dropout * len(order))]
         self._held: np.ndarray | None = None

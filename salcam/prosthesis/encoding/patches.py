@@ -24,6 +24,7 @@ class Patches:
         """A patch's side on the working picture, pixels."""
         self._size = np.maximum(np.rint(self.span / pitch * scale), 1).astype(int)
         self._shares = (centres - self.corner) / self.span
+        self._all = np.ones(len(centres), bool)
         # An even box filter is centred half a pixel before the pixel that it writes.
         at = self._shares * self._size - 0.5 * (self.side % 2)
         self._x, self._y = np.array(at.T[:, None], np.float32, order="C")
@@ -47,22 +48,27 @@ class Patches:
 
     def in_frame(self, window: np.ndarray) -> np.ndarray:
         """Which patches have their centre inside the frame."""
+        if all(0 <= share <= 1 for share in window.tolist()):
+            return self._all
         centres = window[:2] + self._shares * (window[2:] - window[:2])
         return (np.abs(centres - 0.5) <= 0.5).all(axis=1)
 
     def _fit(self, picture: np.ndarray, window: np.ndarray) -> np.ndarray:
+        """Resample the window of a picture to the working size."""
+        left, top, right, bottom = window.tolist()
+        columns, rows = self._size.tolist()
         while True:  # halve until interpolation no longer skips pixels
-            size = np.array(picture.shape[1::-1])
-            step = (window[2:] - window[:2]) * size / self._size
-            across, down = np.where((step >= 2) & (size >= 2), 2, 1).tolist()
+            height, width = picture.shape
+            dx, dy = (right - left) * width / columns, (bottom - top) * height / rows
+            across, down = 2 if min(dx, width) >= 2 else 1, 2 if min(dy, height) >= 2 else 1
             if across == down == 1:
                 break
             picture = _reduce(picture, down, across)
-        first = window[:2] * size + step / 2 - 0.5
+        x, y = left * width + dx / 2 - 0.5, top * height + dy / 2 - 0.5
         return cv2.warpAffine(
             picture,
-            np.column_stack([np.diag(step), first]),
-            self._size.tolist(),
+            np.array([[dx, 0, x], [0, dy, y]]),
+            (columns, rows),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )

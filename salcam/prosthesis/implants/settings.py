@@ -23,7 +23,7 @@ class Electrode(Settings):
 
     @field_validator("name")
     @classmethod
-    def _fits_one_cell(cls, name: str) -> str:
+    def _check_column_name(cls, name: str) -> str:
         # Spreadsheets in many countries start a new cell at a semicolon.
         if name == TIME_COLUMN or ";" in name or not name.isprintable():
             raise ValueError(
@@ -71,7 +71,7 @@ class ImplantSettings(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _listed_electrodes_are_meant(cls, values: Any) -> Any:
+    def _default_to_custom(cls, values: Any) -> Any:
         if isinstance(values, dict) and values.get("electrodes"):
             return {"name": CUSTOM, **values}
         return values

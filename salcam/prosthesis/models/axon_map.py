@@ -3,7 +3,7 @@
 A pixel shows the strongest of wⱼ·F(qⱼ) over the samples j of its axon, where F is the spread of
 current and wⱼ = exp(−(t − sⱼ)²/2), with t and sⱼ the distances of pixel and sample from the optic
 disc in units of λ. In logarithms, that is the highest at t of the lines sⱼ·t + log|Fⱼ| − sⱼ²/2.
-One pass along a bundle keeps their upper envelope and answers all of its pixels, so a frame
+One pass along a bundle keeps their upper envelope and gives all of its pixels, so a frame
 costs samples + pixels, not their product, whatever λ is.
 """
 
@@ -16,7 +16,7 @@ from salcam.prosthesis.retina import pixel_degrees
 
 _REACH = np.sqrt(-2 * np.log(0.001))  # in λ: how far along an axon the weight stays over 0.001
 _BLEND_DEG = 1.0
-_DARK = -60.0  # the logarithm of no light; its exponential is still a normal float32
+_DARK = -60.0  # stands for the logarithm of 0; its exponential is still a normal float32
 
 
 class AxonMap:
@@ -66,10 +66,10 @@ class AxonMap:
 
 
 def _meridian_blend(field_deg: float, size: int) -> tuple[slice, slice, np.ndarray]:
-    """The rows near the horizon, the rows that they draw on, and what they add of each.
+    """The rows near the horizontal meridian, the rows blended into them, and the weights.
 
     Bundles above and below the raphe never meet, which leaves a seam. As in pulse2percept, it
-    is covered by a vertical blur that counts less with distance from it.
+    is covered by a vertical blur whose weight falls with distance from it.
     """
     y = pixel_degrees(field_deg, size)
     sigma = _BLEND_DEG * (size - 1) / field_deg

@@ -108,7 +108,7 @@ def _search(
     points: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    """The last point's answer bounds a circle; each row of buckets meets it in one run."""
+    """Search the buckets row by row, within the distance of the previous point's sample."""
     best = 0
     for i in range(len(points)):
         px, py = points[i, 0], points[i, 1]

@@ -19,11 +19,35 @@ MAX_SIZE = 1024
 class PhospheneModel:
     """What the wearer of an implant sees, as pulse2percept's model of the same name gives it.
 
-    ``implant`` is a device's name or a ``ROWSxCOLS`` grid, and ``kind`` is "scoreboard" or
-    "axon-map". The percept is ``size`` pixels and ``field_deg`` degrees wide, centred on the fovea.
-    Any other key of the ``implant`` settings may follow, such as ``rho``, ``lam`` (both µm),
-    ``rotation_deg`` or ``eye``. What is left out takes the device's own value, and the values in
-    force are attributes. One model may serve several threads.
+    One model may serve several threads.
+
+    Parameters
+    ----------
+    implant : str
+        A device's name, as ``salcam devices`` lists them, or a ``ROWSxCOLS`` grid.
+    kind : "scoreboard" or "axon-map", optional
+        The default is the device's own.
+    size : int
+        The percept's width and height in pixels, from 2 to 1024.
+    **keys
+        Any other ``implant`` setting, such as ``rho`` and ``lam`` (µm), ``field_deg`` (the
+        percept's width, centred on the fovea), ``rotation_deg`` or ``eye``. What is left out
+        takes the device's own value.
+
+    Attributes
+    ----------
+    electrode_names : tuple of str
+    electrode_xy : numpy.ndarray
+        Shape (electrodes, 2), in µm from the fovea, after rotation and shift.
+    kind, rho, lam, size, field_deg
+        The values in force.
+
+    Examples
+    --------
+    >>> import numpy as np, salcam
+    >>> model = salcam.PhospheneModel("argus2", "scoreboard", rho=100, size=128)
+    >>> model.render(np.ones(len(model.electrode_names))).shape
+    (128, 128)
     """
 
     def __init__(
@@ -39,12 +63,11 @@ class PhospheneModel:
             cause = fault.get("ctx", {}).get("error") or f"{key}: {fault['msg']}."
             raise SalcamError(str(cause)) from None
         array = place(settings)
-        own = defaults(settings.name, array)
+        device = defaults(settings.name, array)
         self.electrode_names = array.names
         self.electrode_xy = array.xy.copy()
-        """(n, 2) µm from the fovea, after rotation and shift."""
-        self.kind = settings.model or own.model
-        self.rho = settings.rho or own.rho
+        self.kind = settings.model or device.model
+        self.rho = settings.rho or device.rho
         self.lam = settings.lam
         self.size = int(size)
         # The default field ignores rho and lam, so that changing them does not zoom the percept.
@@ -60,7 +83,19 @@ class PhospheneModel:
         )
 
     def render(self, currents: np.ndarray) -> np.ndarray:
-        """The unscaled ``float32`` (size, size) percept of one current per ``electrode_names``."""
+        """Predict the percept of one stimulus.
+
+        Parameters
+        ----------
+        currents : array of shape (electrodes,)
+            One current for each of ``electrode_names``, in any unit.
+
+        Returns
+        -------
+        numpy.ndarray
+            ``float32``, shape (size, size), row 0 at the top of the visual field. It is in the
+            unit of the currents, neither scaled nor clipped.
+        """
         currents = np.array(np.squeeze(currents), np.float32, ndmin=1)
         if currents.shape != (len(self.electrode_names),):
             raise SalcamError(

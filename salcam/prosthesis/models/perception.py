@@ -1,6 +1,6 @@
 """The percept over time: fading, then the spatial model, on a fixed scale of brightness."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -19,21 +19,25 @@ class Percept:
         self.levels = levels
         """The effective levels, after fading."""
         self._model, self._gain = model, 255 / white
+        # Not cached_property: before Python 3.12, one lock would serve every thread's percepts.
+        self._unscaled: np.ndarray | None = None
+        self._grey: np.ndarray | None = None
 
-    @cached_property
-    def _unscaled(self) -> np.ndarray:
-        return self._model.render(self.levels)
-
-    @cached_property
     def grey(self) -> np.ndarray:
         """``uint8``, (size, size). Read-only, because frames that hold one percept share it."""
-        grey = cv2.convertScaleAbs(self._unscaled, alpha=self._gain)
-        grey.flags.writeable = False
-        return grey
+        if self._grey is None:
+            self._grey = cv2.convertScaleAbs(self._render(), alpha=self._gain)
+            self._grey.flags.writeable = False
+        return self._grey
 
     def brightness(self) -> np.ndarray:
         """``float32`` in [0, 1], (size, size). Times 255, it rounds to ``grey``."""
-        return np.minimum(np.abs(self._unscaled) * np.float32(self._gain) / np.float32(255), 1)
+        return np.minimum(np.abs(self._render()) * np.float32(self._gain) / np.float32(255), 1)
+
+    def _render(self) -> np.ndarray:
+        if self._unscaled is None:
+            self._unscaled = self._model.render(self.levels)
+        return self._unscaled
 
 
 class Perception:
