@@ -13,7 +13,7 @@ from salcam.evaluation.dataset import Item, find_items
 from salcam.evaluation.report import table
 from salcam.evaluation.scores import score
 from salcam.pipeline import Pipeline
-from salcam.refine.load import Refiner
+from salcam.refine.load import Refiner, load_refiner
 
 _TOUCHING = 0.05  # share of the border that an object must cover to count as touching it
 _folder = click.argument("folder", type=click.Path(exists=True, path_type=Path))
@@ -50,9 +50,9 @@ def inputs(folder: Path) -> None:
     items = find_items(folder)
     pipelines = {"default": Pipeline()}
     for withheld in "dictionary", "histogram", *["tracked"] * items[0].is_video, "masks":
-        pipelines[f"no {withheld}"] = pipeline = Pipeline()
-        stages = pipeline._stages
-        stages.refiner = _Withholding(stages.refiner, withheld)  # type: ignore[arg-type]
+        refiner = load_refiner(Config().refiner)
+        assert refiner
+        pipelines[f"no {withheld}"] = Pipeline(refiner=_Withholding(refiner, withheld))
     if items[0].is_video:
         pipelines["no following"] = Pipeline(Config().updated({"tracking.favour_followed": False}))
     click.echo(table(score(items, pipelines)))

@@ -1,4 +1,4 @@
-"""Reading a saliency map as a mask of separate objects."""
+"""Reading a saliency map as a mask."""
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ FRINGE = THRESHOLD / 2
 """Saliency from which a pixel is counted in with the object beside it."""
 
 
-def put_out(saliency: np.ndarray, unwanted: np.ndarray, lit: np.ndarray) -> np.ndarray:
+def suppress(saliency: np.ndarray, unwanted: np.ndarray, lit: np.ndarray) -> np.ndarray:
     """Darken the ``unwanted`` part of ``lit``, and its halo. Both are coarse ``bool`` masks."""
     gone = (cv2.dilate(unwanted.view(np.uint8), np.ones((3, 3))) > 0) & (unwanted | ~lit)
     return saliency * enlarge((~gone).astype(np.float32), saliency)

@@ -1,10 +1,41 @@
 """Every change of a picture's or a map's size."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 ANALYSIS_SIZE = 256
 """Side of the square that every frame is squeezed to for analysis, in pixels."""
+
+
+class Window(NamedTuple):
+    """A part of a picture, in shares of its width and height from the top left."""
+
+    left: float = 0.0
+    top: float = 0.0
+    right: float = 1.0
+    bottom: float = 1.0
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    @property
+    def area(self) -> float:
+        return max(self.right - self.left, 0) * max(self.bottom - self.top, 0)
+
+    def moved(self, across: float, down: float) -> "Window":
+        return Window(self.left + across, self.top + down, self.right + across, self.bottom + down)
+
+    def overlap(self, other: "Window") -> "Window":
+        """The part that the two share, whose area is 0 if there is none."""
+        return Window(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def iou(self, other: "Window") -> float:
+        """The area that the two share, over the area that they cover."""
+        shared = self.overlap(other).area
+        return shared / (self.area + other.area - shared)
 
 
 def shrink(picture: np.ndarray, side: int = ANALYSIS_SIZE) -> np.ndarray:
@@ -38,3 +69,8 @@ def fitted(picture: np.ndarray, width: int, height: int) -> np.ndarray:
         picture = cv2.resize(picture, (2 * size[0], 2 * size[1]))
         return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     return cv2.resize(picture, size)
+
+
+def averaged(values: np.ndarray, side: int) -> np.ndarray:
+    """Squeeze a small map to ``side`` × ``side``, each cell the exact mean of what it covers."""
+    return cv2.resize(values, (side, side), interpolation=cv2.INTER_AREA)

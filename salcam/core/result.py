@@ -1,12 +1,14 @@
 """What the pipeline found in one frame: the record that views, files and scores all read."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from salcam.core.frame import Frame
 from salcam.core.masks import THRESHOLD
+from salcam.core.objects import SceneObject, find_objects
 from salcam.core.resize import enlarge
 
 
@@ -23,6 +25,13 @@ class Result:
     """Whether a keyframe's answer arrived with this frame."""
     keyframe_age_s: float | None
     """Frame time since the keyframe now carried was taken; None while there is none."""
+    identify: Callable[[list[SceneObject]], list[SceneObject]] = field(default=list, repr=False)
+    """Gives this frame's objects the ids that they had in earlier frames."""
+
+    @cached_property
+    def objects(self) -> tuple[SceneObject, ...]:
+        """The separate things in view."""
+        return tuple(self.identify(find_objects(self.frame.rgb, self.small_saliency)))
 
     @cached_property
     def saliency(self) -> np.ndarray:

@@ -1,41 +1,56 @@
 """From frames to results: the one pipeline behind the page, replay, evaluation and Python."""
 
-from concurrent.futures import Future
-from functools import partial
+import itertools
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from typing import Self
 
 import numpy as np
 
-from salcam.config import Config
+from salcam.config import ConfigLike, as_config
+from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.core.resize import shrink
 from salcam.core.result import Result
-from salcam.core.worker import Worker
+from salcam.core.threads import in_order
 from salcam.pipeline.keyframes import KeyframeStages
 from salcam.pipeline.observer import Observation, Observer
-from salcam.tracking.flow import Motion
-from salcam.tracking.schedule import Schedule
-from salcam.tracking.tracker import Tracker
+from salcam.pipeline.runner import KeyframeRunner
+from salcam.pipeline.shot import Shot
+from salcam.refine.load import Refiner
 
 
 class Pipeline:
-    """Finds the object in each frame of a stream. Use it from one thread.
+    """Finds the subject in each frame of a stream. Use it from one thread.
 
-    By default a keyframe is answered before ``process`` returns, so the same frames always give
-    the same results. With ``live=True`` keyframes run on a thread and ``process`` never waits: a
-    late answer is moved forward to the present frame.
+    Parameters
+    ----------
+    config : Config, or the path of a YAML file, optional
+    live : bool
+        By default a keyframe is answered before ``process`` returns, so the same frames always give
+        the same results. Live, keyframes run on a thread and ``process`` never waits: a late answer
+        is moved forward to the present frame.
+    refiner : optional
+        Stands in for the network that the settings name. Not part of the public promise.
+
+    Examples
+    --------
+    >>> with salcam.Pipeline() as pipeline:
+    ...     for frame in salcam.open_source("demo"):
+    ...         result = pipeline.process(frame)
     """
 
-    def __init__(self, config: Config | None = None, *, live: bool = False) -> None:
-        self._config = config or Config()
-        self._stages = KeyframeStages(self._config)
+    def __init__(
+        self, config: ConfigLike = None, *, live: bool = False, refiner: Refiner | None = None
+    ) -> None:
+        self._config = as_config(config)
+        self._stages = KeyframeStages(self._config, refiner)
         refiner = self._stages.refiner
         self.refiner_name = refiner.name if refiner else "none"
         self.refiner_device = refiner.device if refiner else "CPU"
-        self.refiner_error: str | None = None
-        """Live only: why keyframes are failing, while the histogram stage carries on."""
-        self._worker = Worker() if live else None
-        self._job: Future | None = None
+        self._runner = KeyframeRunner(live)
+        self._closed = False
+        self._new_ids = itertools.count(1)
         self.reset()
 
     def __enter__(self) -> Self:
@@ -44,15 +59,20 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def refiner_error(self) -> str | None:
+        """Live only: why keyframes are failing, while the histogram stage carries on."""
+        return self._runner.error
+
     def close(self) -> None:
         """Stop the keyframe thread, if there is one."""
-        if self._worker:
-            self._worker.close()
+        self._closed = True
+        self._runner.close()
 
     def reset(self) -> None:
         """Forget all earlier frames, as for a new source."""
-        self.observer = Observer(tracks=self._config.pipeline.stage != "histogram")
-        self._start_shot()
+        self._observer = Observer(tracks=self._config.pipeline.stage != "histogram")
+        self._shot = self._new_shot()
 
     def warm_up(self) -> None:
         """Compile and load the classical stages, so that the first frame does not have to."""
@@ -60,62 +80,34 @@ class Pipeline:
         Pipeline(self._config.updated({"refiner.model": "none"})).process(rgb)
 
     def process(self, frame: Frame | np.ndarray) -> Result:
-        """Analyse the next frame: one from ``open_source``, or a grey, RGB or RGBA array."""
-        return self.conclude(self.observer.observe(frame))
+        """Analyse the next frame.
 
-    def conclude(self, seen: Observation) -> Result:
-        """The second half of ``process``. Replay runs the first on another thread."""
-        frame, small, histogram, motion = seen.frame, seen.small_rgb, seen.histogram, seen.motion
+        Parameters
+        ----------
+        frame : a frame from ``open_source``, or a ``uint8`` array (H, W), (H, W, 3) or (H, W, 4)
+            Bare arrays are taken as consecutive frames at 30 fps.
+
+        Returns
+        -------
+        Result
+            ``saliency`` (``float32`` in [0, 1]) and ``mask`` (``bool``), both (H, W); ``objects``;
+            ``is_keyframe`` and ``keyframe_age_s``.
+        """
+        return self._result(self._observer.observe(frame))
+
+    def process_all(self, frames: Iterable[Frame], ahead: int = 4) -> Generator[Result]:
+        """``map(process, frames)``, faster: threads work up to ``ahead`` frames in advance."""
+        with closing(in_order(self._observer.observe, frames, ahead)) as observations:
+            yield from in_order(self._result, observations, ahead)
+
+    def _result(self, seen: Observation) -> Result:
+        if self._closed and self._runner.live:
+            raise SalcamError("This live pipeline is closed. Make a new one.")
+        if seen.frame.still and seen.motion and not self._runner.live:
+            return Result(seen.frame, seen.small_rgb, self._stages.answer(seen, None), True, 0)
         if seen.starts_shot:
-            self._start_shot()
-        if motion is None:
-            return Result(frame, small, histogram, False, None)
-        if frame.still and not self._worker:
-            return Result(frame, small, self._stages.answer(frame, small, histogram, None), True, 0)
+            self._shot = self._new_shot()
+        return self._shot.result(seen)
 
-        self._tracker.advance(motion, seen.elapsed_s)
-        answered = self._collect()
-        if not self._job and self._schedule.is_due(frame.time_s, motion, histogram):
-            answered |= self._take_keyframe(frame, small, motion, histogram)
-        tracked = self._tracker.blend(seen.elapsed_s, answered)
-        if tracked is None:
-            return Result(frame, small, histogram, False, None)
-        return Result(frame, small, tracked, answered, frame.time_s - self._answered_s)
-
-    def _start_shot(self) -> None:
-        self._tracker = Tracker(self._config.tracking)
-        self._schedule = Schedule(self._config.tracking)
-        self._asked_s: float | None = None
-        self._answered_s = 0.0
-
-    def _take_keyframe(
-        self, frame: Frame, small: np.ndarray, motion: Motion, histogram: np.ndarray
-    ) -> bool:
-        """Start a keyframe, and say whether its answer is in already."""
-        self._schedule.mark(frame.time_s, motion)
-        job = partial(self._stages.answer, frame, small, histogram, self._tracker.answer)
-        if self._worker:
-            self._tracker.expect()
-            self._asked_s, self._job = frame.time_s, self._worker.submit(job)
-            return False
-        self._accept(job(), frame.time_s)
-        return True
-
-    def _collect(self) -> bool:
-        """Take the worker's answer, if it has one for this shot."""
-        if not self._job or not self._job.done():
-            return False
-        job, self._job = self._job, None
-        if error := job.exception():
-            self.refiner_error = str(error) or type(error).__name__
-            self._tracker.answer = None
-            return False
-        self.refiner_error = None
-        if self._asked_s is None:  # it was asked before a cut
-            return False
-        self._accept(job.result(), self._asked_s)
-        return True
-
-    def _accept(self, answer: np.ndarray, taken_s: float) -> None:
-        self._tracker.accept(shrink(answer))
-        self._answered_s = taken_s
+    def _new_shot(self) -> Shot:
+        return Shot(self._config.tracking, self._stages, self._runner, self._new_ids)

@@ -7,7 +7,7 @@ floor for one. What tells them apart is that a surface runs on out of the pictur
 import cv2
 import numpy as np
 
-from salcam.core.masks import FRINGE, put_out
+from salcam.core.masks import FRINGE, suppress
 from salcam.core.resize import shrink
 
 _SIDE = 128
@@ -32,7 +32,7 @@ def drop_surfaces(saliency: np.ndarray, rgb: np.ndarray) -> np.ndarray:
     covered = np.bincount(pieces[surface], minlength=len(area))
     bare = (covered > SURFACE_SHARE * area) | (area < SLIVER_DEPTH * _SIDE * border)
     bare[0] = False
-    return put_out(saliency, bare.take(pieces), lit) if bare.any() else saliency
+    return suppress(saliency, bare.take(pieces), lit) if bare.any() else saliency
 
 
 def _regions(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

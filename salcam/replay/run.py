@@ -133,6 +133,5 @@ def _draw(source: Source, pipeline: Pipeline, config: Config, levels: bool) -> G
             yield from in_order(draw_still, frames, count, count)
         else:
             renderer = Renderer(config)
-            seen = stack.enter_context(closing(in_order(pipeline.observer.observe, frames, depth)))
-            results = stack.enter_context(closing(in_order(pipeline.conclude, seen, depth)))
+            results = stack.enter_context(closing(pipeline.process_all(frames, depth)))
             yield from in_order(lambda result: draw(result, renderer), results, depth)

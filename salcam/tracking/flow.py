@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from salcam.core.resize import ANALYSIS_SIZE, shrink
+from salcam.core.resize import ANALYSIS_SIZE, Window, shrink
 
 COARSE = ANALYSIS_SIZE // 4
 """Side of the thumbnails on which frames are compared."""
@@ -40,6 +40,12 @@ class Motion:
     def changed(self) -> np.ndarray:
         """``bool`` thumbnail: True where the moved earlier frame does not look like this one."""
         return differs(self.expected, self.thumbnail, CHANGE)
+
+    def shift(self, box: Window) -> tuple[float, float]:
+        """How far the middle of ``box`` has moved since the earlier frame, in picture sides."""
+        x, y = (min(max(int(share * COARSE), 0), COARSE - 1) for share in box.centre)
+        from_x, from_y = self.coarse_origins[y, x].tolist()
+        return (x - from_x) / COARSE, (y - from_y) / COARSE
 
 
 class MotionEstimator:

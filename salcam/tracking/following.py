@@ -7,7 +7,7 @@ wearer turns to watch. In a pan, that rider holds still in the picture while all
 import cv2
 import numpy as np
 
-from salcam.core.masks import FRINGE, put_out
+from salcam.core.masks import FRINGE, suppress
 
 PAN_SPEED = 0.08
 """Picture widths a second from which the scene's motion counts as a pan."""
@@ -35,4 +35,4 @@ def drop_passing(answer: np.ndarray, velocity: np.ndarray) -> np.ndarray:
     pace = np.bincount(objects.ravel(), (coarse * along).ravel())[1:] / area
     if area[pace < FOLLOWED].sum() < _FOLLOWED_AREA * area.sum():
         return answer
-    return put_out(answer, np.r_[False, pace > PASSING].take(objects), lit)
+    return suppress(answer, np.r_[False, pace > PASSING].take(objects), lit)

@@ -19,7 +19,7 @@ _TRAIL_AFTER_S = 0.2
 
 
 @dataclass
-class _Awaited:
+class _LateKeyframe:
     """A keyframe whose answer is late, and what has happened since."""
 
     thumbnail: np.ndarray
@@ -32,28 +32,36 @@ class Tracker:
 
     def __init__(self, settings: TrackingSettings) -> None:
         self._settings = settings
-        self.answer: np.ndarray | None = None
-        """The latest keyframe's answer, moved to the present frame."""
-        self._shown: np.ndarray | None = None
-        self._awaited: _Awaited | None = None
+        self._answer: np.ndarray | None = None
+        self._smoothed: np.ndarray | None = None
+        self._late: _LateKeyframe | None = None
         self._carried_s = 0.0
         self._thumbnail = np.zeros((COARSE, COARSE, 3), np.uint8)
-        self._doubt = np.zeros((COARSE, COARSE), bool)
+        self._unexplained = np.zeros((COARSE, COARSE), bool)
         self._velocity = np.zeros((COARSE, COARSE, 2), np.float32)
+
+    @property
+    def answer(self) -> np.ndarray | None:
+        """The latest keyframe's answer, moved to the present frame."""
+        return self._answer
+
+    def forget(self) -> None:
+        """Drop the answer, as when keyframes have begun to fail."""
+        self._answer = None
 
     def advance(self, motion: Motion, elapsed_s: float) -> None:
         """Move everything on to the next frame."""
         self._thumbnail = motion.thumbnail
         self._carried_s += elapsed_s
-        self._doubt |= motion.changed
-        if self.answer is not None and self._shown is not None:
-            moved = [warp(carried, motion.origins) for carried in (self.answer, self._shown)]
+        self._unexplained |= motion.changed
+        if self._answer is not None and self._smoothed is not None:
+            moved = [warp(carried, motion.origins) for carried in (self._answer, self._smoothed)]
             if self._carried_s > _TRAIL_AFTER_S:
-                moved = self._without_trail(self._doubt, *moved)
-            self.answer, self._shown = moved
-        if self._awaited:
-            self._awaited.origins = warp(self._awaited.origins, motion.origins)
-            self._awaited.changed |= motion.changed
+                moved = self._without_trail(self._unexplained, *moved)
+            self._answer, self._smoothed = moved
+        if self._late:
+            self._late.origins = warp(self._late.origins, motion.origins)
+            self._late.changed |= motion.changed
         if elapsed_s:
             step = (COARSE_IDENTITY - motion.coarse_origins) / (COARSE * elapsed_s)
             carried = warp(self._velocity, motion.coarse_origins)
@@ -61,31 +69,33 @@ class Tracker:
 
     def expect(self) -> None:
         """Note that the present frame is a keyframe whose answer will come late."""
-        self._awaited = _Awaited(self._thumbnail, IDENTITY, np.zeros_like(self._doubt))
+        self._late = _LateKeyframe(self._thumbnail, IDENTITY, np.zeros_like(self._unexplained))
 
     def accept(self, answer: np.ndarray) -> None:
         """Take a keyframe's answer."""
-        late, self._awaited = self._awaited, None
+        late, self._late = self._late, None
         self._palette = Palette(late.thumbnail if late else self._thumbnail, answer)
         if late:
             (answer,) = self._without_trail(late.changed, warp(answer, late.origins))
         if self._settings.favour_followed:
             answer = drop_passing(answer, self._velocity)
-        self.answer, self._carried_s = answer, 0
+        self._answer, self._carried_s = answer, 0
 
     def blend(self, elapsed_s: float, answered: bool) -> np.ndarray | None:
         """Ease what is shown towards the answer, and return it; None before any answer."""
-        if self._shown is None or self.answer is None or not self._settings.smoothing_s:
-            self._shown = self.answer
+        if self._smoothed is None or self._answer is None or not self._settings.smoothing_s:
+            self._smoothed = self._answer
         else:
-            eased = _ease(self._shown, self.answer, elapsed_s, self._settings.smoothing_s)
+            eased = _ease(self._smoothed, self._answer, elapsed_s, self._settings.smoothing_s)
             if answered:  # where the flow lost track, the past is not worth blending with
-                doubt = enlarge(cv2.dilate(self._doubt.astype(np.float32), np.ones((3, 3))), eased)
-                eased = cv2.blendLinear(self.answer, eased, doubt, 1 - doubt)
-            self._shown = paced(self._shown, eased, elapsed_s)
+                lost = enlarge(
+                    cv2.dilate(self._unexplained.astype(np.float32), np.ones((3, 3))), eased
+                )
+                eased = cv2.blendLinear(self._answer, eased, lost, 1 - lost)
+            self._smoothed = paced(self._smoothed, eased, elapsed_s)
         if answered:
-            self._doubt[:] = False
-        return self._shown
+            self._unexplained[:] = False
+        return self._smoothed
 
     def _without_trail(self, changed: np.ndarray, *maps: np.ndarray) -> list[np.ndarray]:
         """Ground that an object uncovers has no past, so the flow leaves the object's on it."""

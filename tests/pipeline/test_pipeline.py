@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import salcam
+from salcam.core.frame import Frame
 from salcam.pipeline import keyframes
 from tests.scenes import ground, iou, with_ball
 
@@ -123,3 +124,29 @@ print(len(compiled.buffer))
 """
     env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-c", program], env=env).strip() == b"0"
+
+
+def test_settings_may_be_given_as_a_path(tmp_path):
+    (tmp_path / "mine.yaml").write_text("refiner:\n  model: none\n")
+    assert salcam.Pipeline(tmp_path / "mine.yaml").refiner_name == "none"
+    assert salcam.Pipeline(str(tmp_path / "mine.yaml")).refiner_name == "none"
+    with pytest.raises(salcam.SalcamError, match="must be a Config"):
+        salcam.Pipeline({"refiner.model": "none"})
+
+
+def test_closing_a_live_pipeline_joins_its_thread_and_ends_its_use():
+    before = set(threading.enumerate())
+    with salcam.Pipeline(live=True) as pipeline:
+        pipeline.process(ground())
+    assert set(threading.enumerate()) <= before
+    with pytest.raises(salcam.SalcamError, match="closed"):
+        pipeline.process(ground())
+
+
+def test_working_ahead_gives_the_same_results():
+    frames = [Frame(with_ball(ground(), 70 + 6 * i)[0], i / 30) for i in range(12)]
+    one_by_one, ahead = (
+        map(salcam.Pipeline().process, frames),
+        salcam.Pipeline().process_all(frames),
+    )
+    np.testing.assert_array_equal(*([r.saliency for r in each] for each in (one_by_one, ahead)))
