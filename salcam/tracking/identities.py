@@ -49,7 +49,8 @@ class Identities:
             for track in self._tracks
         ]
         for likeness, index, old_id in sorted(pairs, reverse=True):
-            if likeness and not seen[index].id and unmatched.pop(old_id, None):
+            if likeness and not seen[index].id and old_id in unmatched:
+                del unmatched[old_id]
                 seen[index] = seen[index]._replace(id=old_id)
         dormant = [
             track
