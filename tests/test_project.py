@@ -49,6 +49,7 @@ def test_the_python_page_runs_and_lists_the_public_names(capsys):
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == 270 and re.match(r"0.00 s: [1-9]\d? electrodes are bright", lines[0])
     assert names["percept"].shape == (256, 256) and 0.5 < names["percept"].max() <= 1
+    assert any(left < 0.44 < right for left, _, right, _ in names["boxes"].values())
     first, *_, last = names["sights"]
     assert (first.levels == last.levels).all() and last.percept.max() < 0.2 < first.percept.max()
     assert names["sight"].levels.shape == (378,) and names["sight"].levels.max() > 0.5

@@ -152,6 +152,18 @@ def test_zoom_glides_to_the_object_and_back_at_any_frame_rate(seen):
     np.testing.assert_allclose(slow, fast[5::6], atol=0.005)
 
 
+def test_zoom_holds_every_object_of_the_subject_but_not_a_speck(seen):
+    def lit(found):
+        device = encoder("32x32", send="object", framing="zoom")
+        return (device.step(seen(np.zeros((64, 64)), found), CENTRE) > 0.5).reshape(32, 32)
+
+    one = square(0.3, 0.3, 0.2)
+    assert lit(one).mean() == pytest.approx(1 / 1.3**2, abs=0.05)
+    np.testing.assert_array_equal(lit(one | square(0.9, 0.9, 0.02)), lit(one))
+    both = lit(one | square(0.6, 0.3, 0.1))
+    assert cv2.connectedComponents(both.view(np.uint8))[0] == 3 and not both[:, [0, -1]].any()
+
+
 @given(
     seed=st.integers(0, 1000),
     shape=st.tuples(st.integers(1, 300), st.integers(1, 300)),

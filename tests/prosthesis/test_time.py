@@ -9,10 +9,8 @@ WHITE = np.full((12, 20), 255)
 
 
 def simulator(name="argus2", **keys):
-    changes = {f"stimulation.{key}": value for key, value in keys.items()}
-    return Simulator(
-        Config().updated({"implant.name": name, "stimulation.send": "plain"} | changes)
-    )
+    implant = {"name": name, "model": "scoreboard"}
+    return Simulator(Config(implant=implant, stimulation={"send": "plain"} | keys))
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 """Which part of the picture is sent to the array."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from salcam.core.masks import THRESHOLD
+from salcam.core.objects import SceneObject
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.patches import Patches
 from salcam.prosthesis.encoding.settings import EncodingSettings
@@ -13,8 +15,8 @@ WHOLE_FRAME = np.array([0.0, 0.0, 1.0, 1.0])
 _ZOOM_S = 0.4  # the time constant with which the zoom follows
 _ZOOM_MARGIN = 1.3
 _MAX_ZOOM = 6
-_STRAY = 0.01  # the share of the object, on each side, that the zoom may leave out
-_MIN_OBJECT = 0.0005  # of the frame
+_SPECK = 0.02  # an object under this share of the largest does not widen the window
+_MIN_AREA = 0.0005  # a subject under this share of the frame is not zoomed to
 
 
 class Framing:
@@ -40,7 +42,7 @@ class Framing:
             corner = gaze + self.patches.corner / frame_size
             return np.concatenate([corner, corner + self.patches.span / frame_size])
         if self._settings.framing == "zoom":
-            target = _around(result.small_saliency, self.patches.span / (width, height))
+            target = _around(result.objects, self.patches.span / (width, height))
             return target + (last - target) * np.exp(-elapsed_s / _ZOOM_S)
         return WHOLE_FRAME
 
@@ -52,17 +54,14 @@ def _on_image_plane(xy_um: np.ndarray) -> np.ndarray:
     return degrees / off_axis * np.tan(np.radians(np.minimum(off_axis, 85)))
 
 
-def _around(saliency: np.ndarray, shape: np.ndarray) -> np.ndarray:
-    """The window around the object, of the proportions ``shape`` as far as the frame allows."""
-    mask = saliency >= THRESHOLD
-    if mask.mean() < _MIN_OBJECT:
+def _around(objects: Sequence[SceneObject], shape: np.ndarray) -> np.ndarray:
+    """The window around the subject, of the proportions ``shape`` as far as the frame allows."""
+    subject = [thing for thing in objects if thing.is_subject]
+    if sum(thing.area for thing in subject) < _MIN_AREA:
         return WHOLE_FRAME
-    ends = []
-    for axis in (0, 1):
-        mass = np.cumsum(mask.sum(axis=axis))
-        first, last = np.searchsorted(mass, mass[-1] * np.array([_STRAY, 1 - _STRAY]))
-        ends.append(np.array([first, last + 1]) / len(mass))
-    start, stop = np.transpose(ends)
+    least = _SPECK * max(thing.area for thing in subject)
+    boxes = np.array([thing.box for thing in subject if thing.area >= least])
+    start, stop = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
     scale = max((_ZOOM_MARGIN * (stop - start) / shape).max(), 1 / _MAX_ZOOM / shape.max())
     span = np.minimum(scale * shape, 1)
     corner = np.clip((start + stop - span) / 2, 0, 1 - span)
