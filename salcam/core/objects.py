@@ -71,7 +71,7 @@ class SceneObject:
 
 def pieces(mask: np.ndarray) -> list[np.ndarray]:
     """The connected parts of a ``bool`` mask, largest first, without the specks."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), ltype=cv2.CV_16U)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     areas = stats[1:, cv2.CC_STAT_AREA]
     order = np.argsort(-areas, kind="stable")[:MOST_OBJECTS].tolist()
     least = min(_LEAST_AREA * mask.size, areas.max(initial=0))
