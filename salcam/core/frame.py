@@ -8,6 +8,9 @@ import numpy as np
 from salcam.core.errors import SalcamError
 from salcam.core.transparency import Backdrop
 
+ASSUMED_FPS = 30
+"""The rate at which bare arrays are taken to follow each other."""
+
 
 @dataclass(frozen=True)
 class Frame:

@@ -3,12 +3,27 @@
 import cv2
 import numpy as np
 
-from salcam.core.resize import enlarge
+from salcam.core.resize import Window, enlarge
 
 THRESHOLD = 0.5
 """Saliency from which a pixel counts as object."""
 FRINGE = THRESHOLD / 2
 """Saliency from which a pixel is counted in with the object beside it."""
+
+
+def box_of(mask: np.ndarray) -> Window:
+    """The box around a ``bool`` mask, whose area is 0 if the mask is empty."""
+    x, y, across, down = cv2.boundingRect(mask.view(np.uint8))
+    height, width = mask.shape
+    return Window(x / width, y / height, (x + across) / width, (y + down) / height)
+
+
+def innermost_point(mask: np.ndarray) -> tuple[float, float]:
+    """The pixel furthest from a mask's edge and the picture's, as shares of width and height."""
+    padded = np.pad(mask, 1).view(np.uint8)
+    depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
+    y, x = divmod(int(depth.argmax()), mask.shape[1])
+    return (x + 0.5) / mask.shape[1], (y + 0.5) / mask.shape[0]
 
 
 def suppress(saliency: np.ndarray, unwanted: np.ndarray, lit: np.ndarray) -> np.ndarray:

@@ -7,12 +7,14 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from salcam.core.masks import THRESHOLD
-from salcam.core.resize import Window, enlarge
+from salcam.core.masks import THRESHOLD, box_of, innermost_point
+from salcam.core.resize import Window, averaged, enlarge, shrink
 
 Kind = Literal["person", "object"]
 MOST_OBJECTS = 32
 """Of more pieces than this, a map's largest count."""
+_COARSE = 64  # the side at which maps are compared
+_MOSTLY = 0.6
 _LEAST_AREA = 0.0002  # of the picture: a smaller piece counts only if it is the largest
 
 
@@ -30,6 +32,8 @@ class SceneObject:
     box : (left, top, right, bottom)
     centre : (x, y)
         The mask's centroid.
+    point : (x, y)
+        The place furthest inside it, which is where to choose it.
     area : float
         The share of the picture that it covers.
     mask : ndarray, bool, shape (H, W)
@@ -48,9 +52,11 @@ class SceneObject:
 
     @cached_property
     def box(self) -> Window:
-        x, y, across, down = cv2.boundingRect(self.small_mask.view(np.uint8))
-        height, width = self.small_mask.shape
-        return Window(x / width, y / height, (x + across) / width, (y + down) / height)
+        return box_of(self.small_mask)
+
+    @cached_property
+    def point(self) -> tuple[float, float]:
+        return innermost_point(self.small_mask)
 
     @cached_property
     def centre(self) -> tuple[float, float]:
@@ -78,7 +84,30 @@ def pieces(mask: np.ndarray) -> list[np.ndarray]:
     return [labels == index + 1 for index in order if areas[index] >= least]
 
 
-def find_objects(rgb: np.ndarray, subject: np.ndarray) -> list[SceneObject]:
-    """The pieces of the subject's map, numbered from 1."""
-    found = enumerate(pieces(subject >= THRESHOLD), 1)
-    return [SceneObject(number, "object", True, mask, subject, rgb) for number, mask in found]
+def find_objects(
+    rgb: np.ndarray,
+    subject: np.ndarray,
+    people: np.ndarray | None = None,
+    others: np.ndarray | None = None,
+    chosen: bool = False,
+) -> list[SceneObject]:
+    """The pieces of the subject's map, then of people's, then of the others', numbered from 1.
+
+    A piece that mostly repeats an earlier one is left out. A ``chosen`` subject is one object,
+    however many pieces it is seen in.
+    """
+    found: list[SceneObject] = []
+    taken = np.zeros((_COARSE, _COARSE), np.float32)
+    on_people = np.zeros_like(taken) if people is None else shrink(people, _COARSE)
+    for source in subject, people, others:
+        if source is None:
+            continue
+        lit, is_subject = source >= THRESHOLD, source is subject
+        for mask in [lit] if is_subject and chosen and lit.any() else pieces(lit):
+            cover = averaged(mask.view(np.uint8) * np.uint8(255), _COARSE) + np.float32(1e-6)
+            if is_subject or np.average(taken, weights=cover) < _MOSTLY:
+                is_person = source is people or np.average(on_people, weights=cover) > _MOSTLY
+                kind: Kind = "person" if is_person else "object"
+                found.append(SceneObject(len(found) + 1, kind, is_subject, mask, source, rgb))
+                taken = np.maximum(taken, cover / 255)
+    return found

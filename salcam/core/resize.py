@@ -25,6 +25,14 @@ class Window(NamedTuple):
     def area(self) -> float:
         return max(self.right - self.left, 0) * max(self.bottom - self.top, 0)
 
+    def inner(self, x: float, y: float) -> tuple[float, float]:
+        """A place in the picture, as shares of this window."""
+        return (x - self.left) / (self.right - self.left), (y - self.top) / (self.bottom - self.top)
+
+    def outer(self, x: float, y: float) -> tuple[float, float]:
+        """A place in this window, as shares of the picture."""
+        return self.left + x * (self.right - self.left), self.top + y * (self.bottom - self.top)
+
     def moved(self, across: float, down: float) -> "Window":
         return Window(self.left + across, self.top + down, self.right + across, self.bottom + down)
 
@@ -74,3 +82,22 @@ def fitted(picture: np.ndarray, width: int, height: int) -> np.ndarray:
 def averaged(values: np.ndarray, side: int) -> np.ndarray:
     """Squeeze a small map to ``side`` × ``side``, each cell the exact mean of what it covers."""
     return cv2.resize(values, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def cropped(picture: np.ndarray, window: Window) -> np.ndarray:
+    """The pixels of a window that lies inside the picture; at least one."""
+    height, width = picture.shape[:2]
+    left, top = (
+        min(round(window.left * width), width - 1),
+        min(round(window.top * height), height - 1),
+    )
+    right, bottom = round(window.right * width), round(window.bottom * height)
+    return picture[top : max(bottom, top + 1), left : max(right, left + 1)]
+
+
+def window_around(centre: tuple[float, float], side: float, picture: np.ndarray) -> Window:
+    """A square of ``side`` whole pixels, shifted and cut to lie inside the picture."""
+    size = np.array(picture.shape[1::-1])
+    span = np.rint([side, side]).clip(1, size)
+    corner = np.rint(centre * size - span / 2).clip(0, size - span)
+    return Window(*(corner / size).tolist(), *((corner + span) / size).tolist())

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -12,26 +13,36 @@ from salcam.core.objects import SceneObject, find_objects
 from salcam.core.resize import enlarge
 
 
+Choice = Literal["none", "following", "lost"]
+
+
 @dataclass(frozen=True)
 class Result:
-    """The object in one frame. Full-size maps are made when first read."""
+    """What is in one frame. Full-size maps are made when first read."""
 
     frame: Frame
     small_rgb: np.ndarray
     """The frame as analysed: ``uint8``, squeezed to a small square."""
     small_saliency: np.ndarray
-    """``float32`` in [0, 1] over the whole frame, at whatever size the last stage worked."""
+    """The subject: ``float32`` in [0, 1] over the whole frame, at whatever size it was found."""
     is_keyframe: bool
     """Whether a keyframe's answer arrived with this frame."""
     keyframe_age_s: float | None
     """Frame time since the keyframe now carried was taken; None while there is none."""
+    small_people: np.ndarray | None = None
+    """Likewise for people, the subject or not; None where no network has looked for them."""
+    small_others: np.ndarray | None = None
+    """While an object is chosen: what stands out, and would otherwise be the subject."""
+    choice: Choice = "none"
+    """Whether the user's choice is the subject, or is hidden or out of view; or there is none."""
     identify: Callable[[list[SceneObject]], list[SceneObject]] = field(default=list, repr=False)
     """Gives this frame's objects the ids that they had in earlier frames."""
 
     @cached_property
     def objects(self) -> tuple[SceneObject, ...]:
         """The separate things in view."""
-        return tuple(self.identify(find_objects(self.frame.rgb, self.small_saliency)))
+        maps = self.small_saliency, self.small_people, self.small_others
+        return tuple(self.identify(find_objects(self.frame.rgb, *maps, self.choice != "none")))
 
     @cached_property
     def saliency(self) -> np.ndarray:
@@ -40,5 +51,5 @@ class Result:
 
     @cached_property
     def mask(self) -> np.ndarray:
-        """``bool``, at the frame's size: True on the object."""
+        """``bool``, at the frame's size: True on the subject."""
         return self.saliency >= THRESHOLD

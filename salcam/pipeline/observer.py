@@ -4,15 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from salcam.core.frame import Frame, as_rgb
+from salcam.core.frame import ASSUMED_FPS, Frame, as_rgb
 from salcam.core.resize import shrink
 from salcam.saliency.histogram import histogram_map
 from salcam.saliency.maps import SIZE
 from salcam.tracking.flow import Motion, MotionEstimator
 from salcam.tracking.schedule import is_cut
-
-ASSUMED_FPS = 30
-"""The rate at which bare arrays are taken to follow each other."""
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Shot:
             self._identities.update(find_objects(seen.frame.rgb, newest), seen.small_rgb, time_s)
         subject = seen.histogram if subject is None else subject
         identify = self._identities.snapshot()
-        return Result(seen.frame, seen.small_rgb, subject, answered, age_s, identify)
+        return Result(seen.frame, seen.small_rgb, subject, answered, age_s, identify=identify)
 
     def _ask_if_due(self, seen: Observation) -> bool:
         """Start a keyframe if it is time for one, and say whether its answer is in already."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from salcam.config import Config, ConfigLike, as_config
 from salcam.core.errors import SalcamError
-from salcam.core.frame import Frame, as_rgb
+from salcam.core.frame import ASSUMED_FPS, Frame, as_rgb
 from salcam.core.resize import ANALYSIS_SIZE, shrink
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.encoder import Encoder
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from salcam.pipeline import Pipeline
 
 CENTRE = (0.5, 0.5)
-ASSUMED_FPS = 30
 _NOT_OF_THE_PIPELINE = {"view", "implant", "stimulation", "output"}
 
 
