@@ -60,6 +60,14 @@ def _print_any_character() -> None:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
+def _lacks_memory(error: BaseException | None) -> bool:
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or bool(_NO_MEMORY.search(str(error)))
+        or _lacks_memory(error.__cause__)  # OpenCV wraps numpy's in a SystemError
+    )
+
+
 @contextmanager
 def _brief_errors() -> Iterator[None]:
     """Turn each fault that a user can mend into a line or two, without a traceback."""
@@ -74,7 +82,7 @@ def _brief_errors() -> Iterator[None]:
     except SalcamError as error:
         raise click.ClickException(str(error)) from None
     except Exception as error:
-        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+        if _lacks_memory(error):
             raise click.ClickException(f"Not enough memory. {FREE_MEMORY}") from None
         if isinstance(error, OSError):
             raise click.ClickException(str(error)) from None

@@ -8,7 +8,7 @@ import logging
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import av
@@ -126,7 +126,8 @@ class DamageCheck:
             # A broadcast also marks a whole packet as corrupt, where two recordings were joined.
             if packet.stream is stream and (self._broadcast or not packet.is_corrupt):
                 yield packet
-        self._compare(container, stream, tally)
+        with suppress(FileNotFoundError):  # moved or deleted while it played
+            self._compare(container, stream, tally)
 
     def decoded(self, picture: av.VideoFrame) -> None:
         self._seen_keyframe |= picture.key_frame
@@ -158,7 +159,7 @@ class DamageCheck:
         damaged = read.skips_after_corrupt if self._broadcast else read.last_corrupt is not None
         damaged |= bool(Flags(container.flags) & Flags.ign_idx)  # it would not open otherwise
         if kind == "mpegts":  # every packet has the same size, and starts with a sync byte
-            cut |= all(size % length for length in _TS_PACKET_BYTES)
+            cut = all(size % length for length in _TS_PACKET_BYTES)
             damaged |= self._holds(_ZEROS)
             self._unfinished = {read.last_pts}
         elif kind == "mpeg":  # Video CDs pad with zeros, which skip no frame and never come last

@@ -141,11 +141,25 @@ def test_pauses_and_longer_sound_are_not_damage(tmp_path, name, codec, muxing, s
 
 @pytest.mark.parametrize("codec", ["libx264", "libx265", "mpeg2video"])
 def test_a_broadcast_may_start_and_stop_anywhere(tmp_path, codec):
-    path = make_video(tmp_path / "a.ts", pan(60), codec=codec, gop_size=12, max_b_frames=2)
+    path = make_video(
+        tmp_path / "a.ts",
+        pan(60),
+        codec=codec,
+        sound=("mp2", 48000, 0, 2.4, 0),
+        gop_size=12,
+        max_b_frames=2,
+    )
     packets = np.fromfile(path, np.uint8).reshape(-1, 188)
     for start, end in np.random.default_rng(0).integers(1, len(packets) // 4, (6, 2)):
         packets[start:-end].tofile(path)
         assert len(list(open_source(path))) > 10
+
+
+def test_a_file_deleted_while_it_plays_ends_as_usual(tmp_path):
+    frames = iter(open_source(make_video(tmp_path / "a.mkv", pan(5))))
+    next(frames)
+    (tmp_path / "a.mkv").unlink()
+    assert len(list(frames)) == 4
 
 
 def test_a_header_that_overstates_the_duration_is_not_damage(tmp_path):

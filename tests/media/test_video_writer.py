@@ -1,5 +1,6 @@
 import base64
 import shutil
+from unittest.mock import Mock
 
 import av
 import numpy as np
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
 from salcam.core.errors import SalcamError
-from salcam.media.encoder import FORMATS
+from salcam.media.encoder import FORMATS, Encoder
 from salcam.media.pixels import to_yuv
+from salcam.media.recording import RecordingWriter
 from salcam.media.settings import OutputSettings
 from salcam.media.source import open_source
 from salcam.media.video_writer import VideoWriter
@@ -136,7 +138,8 @@ def test_damage_anywhere_is_survived_or_blamed_on_the_input(tmp_path, name, vide
             assert str(error).startswith(str(path))
 
 
-def test_a_browser_plays_it_in_true_colours(tmp_path):
+@pytest.mark.parametrize("live", [False, True])
+def test_a_browser_plays_it_in_true_colours(tmp_path, live):
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     if not shutil.which("chromium"):
         pytest.skip("needs chromium on the PATH")
@@ -144,7 +147,13 @@ def test_a_browser_plays_it_in_true_colours(tmp_path):
 
     sound = "libopus", 48000, 0, 0.4, 0
     path = make_video(tmp_path / "a.mkv", [card(1280, 720)] * 10, sound=sound, colorspace=1)
-    content = base64.b64encode(copy(path, tmp_path / "b.mp4").read_bytes()).decode()
+    if live:
+        with RecordingWriter(tmp_path / "b.mp4", OutputSettings(), (1280, 720)) as writer:
+            for index in range(20):
+                writer.write(card(1280, 720), index / 25)
+    else:
+        copy(path, tmp_path / "b.mp4")
+    content = base64.b64encode((tmp_path / "b.mp4").read_bytes()).decode()
     script = """async source => {
         const video = Object.assign(document.createElement("video"), {src: source, muted: true});
         await video.play();
@@ -157,7 +166,7 @@ def test_a_browser_plays_it_in_true_colours(tmp_path):
     with playwright.sync_playwright() as driver:
         page = launch(driver).new_page()
         duration_s, pixels = page.evaluate(script, f"data:video/mp4;base64,{content}")
-    assert duration_s == pytest.approx(0.4, abs=0.03)
+    assert duration_s == pytest.approx(0.8 if live else 0.4, abs=0.03)
     assert abs(corners(np.reshape(pixels, (4, 4, 4))[..., :3]) - CORNERS).max() < 8
 
 
@@ -234,6 +243,19 @@ def test_no_tag_of_the_input_is_written(tmp_path):
     for mark in (b"Private", b"loci"):
         assert mark in path.read_bytes()
         assert mark not in written
+
+
+@pytest.mark.parametrize(
+    "error", [av.error.MemoryError(12, "Cannot allocate memory"), av.error.ExternalError(-1, "?")]
+)
+def test_an_encoder_without_memory_does_not_blame_the_disk(tmp_path, monkeypatch, error):
+    monkeypatch.setattr(Encoder, "encode", Mock(side_effect=error))
+    with (
+        pytest.raises(SalcamError, match="memory") as fault,
+        VideoWriter(tmp_path / "a.mp4") as writer,
+    ):
+        writer.write(card(), 0)
+    assert "disk" not in str(fault.value).replace(str(tmp_path), "")
 
 
 def test_a_recording_survives_ctrl_c(tmp_path):
