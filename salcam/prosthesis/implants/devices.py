@@ -14,7 +14,7 @@ MAX_ELECTRODES = MAX_GRID_SIDE**2
 
 @dataclass(frozen=True)
 class Implant:
-    """A device and its defaults; docs/simulation.md gives their sources."""
+    """A device and its defaults; docs/implants.md gives their sources."""
 
     description: str
     model: Literal["scoreboard", "axon-map"]
