@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from salcam.config import Config, ConfigLike, as_config
 from salcam.core.errors import SalcamError
 from salcam.core.frame import ASSUMED_FPS, Frame, as_rgb
-from salcam.core.resize import ANALYSIS_SIZE, shrink
+from salcam.core.resize import ANALYSIS_SIZE, Window, shrink
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.encoder import Encoder
 from salcam.prosthesis.encoding.strategies import WITHOUT_OBJECT, OwnStrategy
@@ -39,10 +39,13 @@ class Sight:
         after later steps.
     grey : numpy.ndarray
         The percept as read-only ``uint8``, as the ``phosphene`` view draws it.
+    window : (left, top, right, bottom)
+        The part of the frame that the array is given, in shares of its width and height. It may
+        reach past the frame, where the electrodes are off.
     """
 
-    def __init__(self, time_s: float, levels: np.ndarray, percept: Percept) -> None:
-        self.time_s, self.levels, self._percept = time_s, levels, percept
+    def __init__(self, time_s: float, levels: np.ndarray, percept: Percept, window: Window) -> None:
+        self.time_s, self.levels, self.window, self._percept = time_s, levels, window, percept
         self._brightness: np.ndarray | None = None
 
     @property
@@ -147,7 +150,7 @@ class Simulator:
         levels = self._encoder.step(result, gaze)
         percept = self._perception.step(levels, now.time_s - last.time_s if last else 0)
         self._last, self._gaze = now, gaze
-        return Sight(now.time_s, levels.copy(), percept)
+        return Sight(now.time_s, levels.copy(), percept, self._encoder.window)
 
     def reset(self) -> None:
         """Forget all earlier frames and the gaze, as for a new trial."""

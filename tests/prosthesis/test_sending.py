@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salcam.prosthesis.encoding.encoder import Encoder
+from salcam.prosthesis.encoding.framing import span_deg
 from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
@@ -118,6 +119,15 @@ def test_gaze_shows_true_angular_size(seen, fov, gaze):
     assert np.sqrt(moments["m00"] / np.pi) * pitch_deg == pytest.approx(3, abs=0.08)
     centre = (np.array([moments["m10"], moments["m01"]]) / moments["m00"] - 19.5) * pitch_deg
     np.testing.assert_allclose(centre, [2, -1], atol=0.08)
+
+
+def test_the_window_at_true_size_is_as_wide_as_the_array(seen):
+    device = encoder("alpha-ams", send="plain", framing="gaze", camera_fov_deg=40)
+    device.step(seen(np.zeros((100, 200))), (0, 0.5))
+    np.testing.assert_allclose(span_deg(device.array), 40 * 70 / 276, atol=0.1)
+    half = np.tan(np.radians(40 * 70 / 276 / 2)) / np.tan(np.radians(20)) / 2
+    expected = -half, 0.5 - 2 * half, half, 0.5 + 2 * half
+    np.testing.assert_allclose(device.window, expected, atol=0.003)
 
 
 def test_electrodes_past_the_frame_are_off(seen):

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from salcam.core.resize import Window
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.framing import WHOLE_FRAME, Framing
 from salcam.prosthesis.encoding.settings import EncodingSettings
@@ -26,6 +27,11 @@ class Encoder:
         self._own_strategy = send
         self.configure(implant, settings)
         self.reset()
+
+    @property
+    def window(self) -> Window:
+        """The part of the frame that the present levels come from. It may reach past the frame."""
+        return Window(*self._window.tolist())
 
     def configure(self, implant: ImplantSettings, settings: EncodingSettings) -> None:
         """Change the settings. The next frame is sampled, and the zoom goes on from where it is."""

@@ -47,6 +47,14 @@ class Framing:
         return WHOLE_FRAME
 
 
+def span_deg(array: ElectrodeArray) -> tuple[float, float]:
+    """The width and height in the visual field over which a window is shown, in degrees."""
+    centres = array.xy[array.driven_index]
+    corners = to_degrees(np.vstack([centres - array.pitch / 2, centres + array.pitch / 2]))
+    width, height = np.ptp(corners, axis=0).tolist()
+    return width, height
+
+
 def _on_image_plane(xy_um: np.ndarray) -> np.ndarray:
     """Where a pinhole camera of focal length 1, looking where the eye does, has these points."""
     degrees = to_degrees(xy_um)
