@@ -1,10 +1,12 @@
-"""The options that every command takes."""
+"""The options that several commands take."""
 
 import functools
 from collections.abc import Callable
 from typing import Any
 
 import click
+
+from salcam.replay.choices import read_points
 
 _OPTIONS = [
     click.option("--config", "config_path", metavar="FILE", help="Read settings from a YAML file."),
@@ -20,6 +22,17 @@ _OPTIONS = [
     click.option("--stage", metavar="histogram|dictionary|initial|refined", help="Stop there."),
 ]
 _SHORTHANDS = {"implant": "implant.name", "refiner": "refiner.model", "stage": "pipeline.stage"}
+
+choose_option = click.option(
+    "--choose",
+    "points",
+    metavar="X,Y[@SECONDS]",
+    multiple=True,
+    callback=lambda _, __, texts: read_points(texts),
+    help="Make the object at that place the subject, from the start or that time. X and Y run "
+    "from 0 to 1, from the top left. Repeatable: +X,Y adds a part, -X,Y takes one away.",
+)
+"""Passes ``points``, in order: call ``pipeline.choose(**point._asdict())`` with each."""
 
 
 def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
