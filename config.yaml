@@ -23,6 +23,12 @@ view:
   background_colour: '#000000'   # What the background fades to: a name or '#rrggbb'.
   outline_colour: '#ffe600'      # The object's outline.
   outline_width: 1.2             # In percent of the picture's longer side; 0 draws none.
+  magnifier: hand                # hand: stays at the centre set; follow: on the object; fit: zooms too.
+  magnification: 1.0             # Of highlight; the fit magnifier sets its own.
+  centre_x: 0.5                  # What is magnified by hand: 0 is the left edge, 1 the right.
+  centre_y: 0.5                  # Likewise: 0 is the top, 1 the bottom.
+  lift: 0.0                      # How far highlight raises a dark object's contrast.
+  colours: natural               # Or reading colours, as print-on-paper: yellow-on-black, for one.
 
 implant:
   name: argus2                   # argus2, argus1, prima, alpha-ims, alpha-ams, bvt24, a ROWSxCOLS grid, or custom.

@@ -9,14 +9,12 @@ from salcam.config import Config
 from salcam.core.resize import fitted, fitted_size
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.views.drawing import font, paste
+from salcam.views.layout import Box
 
 PANEL = 480, 360
 """Width and height that every panel fits in."""
 _BAR, _GAP = 40, 8  # a label's height, and the space between the columns
 _BACKGROUND, _TEXT = (28, 30, 36), (255, 255, 255)
-
-Box = tuple[int, int, int, int]
-"""Left, top, width and height."""
 
 
 def plain_config(config: Config) -> Config:

@@ -11,7 +11,9 @@ import numpy as np
 
 from salcam.core.jit import kernel
 from salcam.core.masks import THRESHOLD
+from salcam.core.resize import Window
 from salcam.core.result import Result
+from salcam.views.magnifier import Magnifier, magnified
 from salcam.views.settings import ViewSettings
 
 _GRID = 256  # cells along the picture's longer side
@@ -28,13 +30,18 @@ class HighlightView:
     def __init__(self) -> None:
         self._last: Result | None = None
         self._presence = 0.0
+        self._magnifier = Magnifier()
 
-    def draw(self, result: Result, rgb: np.ndarray, settings: ViewSettings) -> np.ndarray:
+    def draw(
+        self, result: Result, rgb: np.ndarray, settings: ViewSettings
+    ) -> tuple[np.ndarray, Window]:
         """Highlight the object on ``rgb``, the result's frame at any size."""
         if result is not self._last:
             self._presence, self._last = self._eased_presence(result), result
         strength = settings.strength * self._presence
-        return outlined(rgb, result.small_saliency, settings, strength)
+        window = self._magnifier.window(result, settings)
+        subject = magnified(result.small_saliency, window)
+        return outlined(magnified(rgb, window), subject, settings, strength), window
 
     def _eased_presence(self, result: Result) -> float:
         area = np.count_nonzero(result.small_saliency >= THRESHOLD) / result.small_saliency.size

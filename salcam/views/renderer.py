@@ -8,12 +8,13 @@ import numpy as np
 from salcam.config import Config, ConfigLike, as_config
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame, as_rgb
-from salcam.core.resize import ANALYSIS_SIZE, fitted
+from salcam.core.resize import ANALYSIS_SIZE, Window, fitted
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.strategies import OwnStrategy
 from salcam.prosthesis.simulator import CENTRE, Sight
-from salcam.views.compare import PANEL, draw_compare, plain_config
+from salcam.views.compare import PANEL, draw_compare, picture_boxes, plain_config
 from salcam.views.highlight import HighlightView
+from salcam.views.layout import Layout, Panel
 from salcam.views.maps import draw_mask, draw_overlay, draw_saliency
 from salcam.views.phosphene import PhospheneView
 from salcam.views.settings import VIEWS
@@ -63,6 +64,9 @@ class Renderer:
     ----------
     gaze : (x, y)
         Where the wearer looks, as for ``Simulator.step``. Set it before drawing.
+    layout : Layout
+        Where the pictures lie on the last drawing. ``layout.to_frame(x, y)`` turns a place on that
+        drawing into a place in the frame. Each drawing gets a new one, which any thread may keep.
 
     Examples
     --------
@@ -108,6 +112,7 @@ class Renderer:
     def reset(self) -> None:
         """Forget all earlier frames and the gaze, as for a new source."""
         self.gaze: tuple[float, float] | None = CENTRE
+        self.layout = Layout(1, 1, ())
         self._highlight = HighlightView()
         self._phosphenes, self._plain_phosphenes = PhospheneView(self._send), PhospheneView()
 
@@ -118,28 +123,43 @@ class Renderer:
     def render(self, result: Result, view: str | None = None) -> np.ndarray:
         """As ``draw``, but ``saliency`` and ``mask`` are 2-D grey, as files store them."""
         _check(result)
-        config = self._config
-        match config.view.name if view is None else view:
-            case "compare":
-                camera = fitted(result.frame.rgb, *PANEL)
-                return draw_compare(
-                    camera,
-                    self._highlight.draw(result, camera, config.view),
-                    self._plain_phosphenes.sight(result, self._plain_config, self.gaze).grey,
-                    self.sight(result).grey,
-                    config.implant.name,
-                )
+        view = self._config.view.name if view is None else view
+        if view == "compare":
+            picture, panels = self._sheet(result)
+        else:
+            picture, window = self._picture(result, view)
+            panels = [Panel(view, (0, 0, picture.shape[1], picture.shape[0]), window)]
+        self.layout = Layout(picture.shape[1], picture.shape[0], tuple(panels))
+        return picture
+
+    def _picture(self, result: Result, view: str) -> tuple[np.ndarray, Window | None]:
+        """A view of one picture, and the part of the frame that it shows."""
+        settings = self._config.view
+        match view:
             case "highlight":
-                return self._highlight.draw(result, result.frame.rgb, config.view)
+                return self._highlight.draw(result, result.frame.rgb, settings)
             case "overlay":
-                return draw_overlay(result, config.view)
+                return draw_overlay(result, settings), Window()
             case "phosphene":
-                return cv2.cvtColor(self.sight(result).grey, cv2.COLOR_GRAY2RGB)
+                return cv2.cvtColor(self.sight(result).grey, cv2.COLOR_GRAY2RGB), None
             case "saliency":
-                return draw_saliency(result)
+                return draw_saliency(result), Window()
             case "mask":
-                return draw_mask(result)
+                return draw_mask(result), Window()
         raise SalcamError(f"Unknown view {view!r:.60}. Choose {', '.join(VIEWS)}.")
+
+    def _sheet(self, result: Result) -> tuple[np.ndarray, list[Panel]]:
+        camera = fitted(result.frame.rgb, *PANEL)
+        highlight, window = self._highlight.draw(result, camera, self._config.view)
+        alone = self._plain_phosphenes.sight(result, self._plain_config, self.gaze)
+        sheet = draw_compare(
+            camera, highlight, alone.grey, self.sight(result).grey, self._config.implant.name
+        )
+        names, windows = (
+            ("camera", "highlight", "alone", "phosphene"),
+            (Window(), window, None, None),
+        )
+        return sheet, list(map(Panel, names, picture_boxes(result.frame.rgb), windows))
 
     def sight(self, result: Result) -> Sight:
         """The levels and the percept that the views of this result show."""

@@ -9,6 +9,15 @@ from salcam.core.settings import Settings
 
 View = Literal["compare", "highlight", "overlay", "phosphene", "saliency", "mask"]
 VIEWS: tuple[str, ...] = get_args(View)
+MOST_MAGNIFICATION = 8
+Colours = Literal[
+    "natural",
+    "white-on-black",
+    "yellow-on-black",
+    "yellow-on-blue",
+    "black-on-white",
+    "black-on-yellow",
+]
 
 
 def _as_hex(colour: str) -> str:
@@ -39,4 +48,20 @@ class ViewSettings(Settings):
     outline_colour: Colour = Field("#ffe600", description="The object's outline.")
     outline_width: float = Field(
         1.2, ge=0, le=5, description="In percent of the picture's longer side; 0 draws none."
+    )
+    magnifier: Literal["hand", "follow", "fit"] = Field(
+        "hand", description="hand: stays at the centre set; follow: on the object; fit: zooms too."
+    )
+    magnification: float = Field(
+        1, ge=1, le=MOST_MAGNIFICATION, description="Of highlight; the fit magnifier sets its own."
+    )
+    centre_x: float = Field(
+        0.5, ge=0, le=1, description="What is magnified by hand: 0 is the left edge, 1 the right."
+    )
+    centre_y: float = Field(0.5, ge=0, le=1, description="Likewise: 0 is the top, 1 the bottom.")
+    lift: float = Field(
+        0, ge=0, le=1, description="How far highlight raises a dark object's contrast."
+    )
+    colours: Colours = Field(
+        "natural", description="Or reading colours, as print-on-paper: yellow-on-black, for one."
     )
