@@ -1,56 +1,96 @@
-"""Where the object is, in a few words that change seldom enough to be spoken."""
+"""What stands out and where, in a few words that change seldom enough to be spoken."""
 
 from bisect import bisect
+from collections import Counter, deque
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import cv2
-import numpy as np
+from salcam.core.objects import SceneObject
 
-from salcam.core.masks import THRESHOLD
+NOTHING = "nothing stands out"
+WINDOW_S = 0.6
+"""The words are those that fitted most often over this long, so a flicker is not spoken."""
+PAUSE_S = 2.0
+"""The least time between two cues. With ``WINDOW_S``, it bounds how old the words can be."""
+HYSTERESIS = 0.03
+"""How far past a border an object must be before its word changes, in shares of the picture."""
 
-NOTHING = "nothing in view"
-SETTLE_S = 0.6
-"""How long new words must hold before they are said."""
-PAUSE_S = 2.5
-"""The least time between two cues."""
+_ACROSS, _DOWN, _SIZES = ("left", "", "right"), ("top", "", "bottom"), ("small", "medium", "large")
+_BORDERS = (0.38, 0.62), (0.3, 0.7), (0.24, 0.47)  # of x, of y, and of the area's square root
+_PLURALS = {"person": "people", "object": "objects"}
+_NUMBERS = "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
 
-_Scale = tuple[tuple[float, ...], tuple[str, ...]]  # borders, and the words between them
-_ACROSS: _Scale = (0.38, 0.62), ("left", "", "right")
-_DOWN: _Scale = (0.3, 0.7), ("top", "", "bottom")
-_SIDE: _Scale = (0.06, 0.24, 0.47), ("", "small", "medium", "large")  # square root of the area
-_MARGIN = 0.03
+
+class _Zone(NamedTuple):
+    """An object's indexes into ``_ACROSS``, ``_DOWN`` and ``_SIZES``."""
+
+    across: int
+    down: int
+    size: int
+
+    @property
+    def place(self) -> str:
+        return f"{_DOWN[self.down]} {_ACROSS[self.across]}".strip() or "centre"
 
 
 class Cue:
-    """Turns each frame's saliency into words such as "left, large"."""
+    """Turns the objects of one stream's frames into words such as "two people, left and right"."""
 
     def __init__(self) -> None:
         self.words = ""
-        self._steps = [1, 1, 0]
-        self._candidate, self._since, self._said_at = "", 0.0, -PAUSE_S
+        self._zones: dict[int, _Zone] = {}
+        self._recent: deque[tuple[float, str]] = deque()
+        self._due_s: float | None = None
 
-    def update(self, saliency: np.ndarray, time_s: float) -> None:
-        words = self._describe(saliency)
-        if words != self._candidate:
-            self._candidate, self._since = words, time_s
-        settled = time_s - self._since >= SETTLE_S and time_s - self._said_at >= PAUSE_S
-        if settled and words != self.words:
-            self.words, self._said_at = words, time_s
+    def update(self, objects: Sequence[SceneObject], time_s: float) -> None:
+        self._zones = {each.id: _zone(each, self._zones.get(each.id)) for each in objects}
+        self._recent.append((time_s, self._describe(objects)))
+        while self._recent[0][0] < time_s - WINDOW_S:
+            self._recent.popleft()
+        if self._due_s is None:
+            self._due_s = time_s + WINDOW_S
+        if time_s >= self._due_s and (words := self._commonest()) != self.words:
+            self.words, self._due_s = words, time_s + PAUSE_S
 
-    def _describe(self, saliency: np.ndarray) -> str:
-        mask = (saliency[::4, ::4] >= THRESHOLD).view(np.uint8)
-        moments = cv2.moments(mask)
-        if not (area := moments["m00"]):
+    def _commonest(self) -> str:
+        """A busy scene gives many descriptions, so they count together against ``NOTHING``."""
+        counts = Counter(words for _, words in reversed(self._recent))  # the newest wins a tie
+        if 2 * counts.pop(NOTHING, 0) > len(self._recent):
             return NOTHING
-        measures = (
-            (moments["m10"] / area + 0.5) / mask.shape[1],
-            (moments["m01"] / area + 0.5) / mask.shape[0],
-            (area / mask.size) ** 0.5,
+        return counts.most_common(1)[0][0]
+
+    def _describe(self, objects: Sequence[SceneObject]) -> str:
+        phrases = []
+        for kind, plural in _PLURALS.items():
+            if zones := sorted(self._zones[each.id] for each in objects if each.kind == kind):
+                noun = plural if len(zones) > 1 else kind
+                phrases.append(f"{_number(len(zones))} {noun}, {_places(zones)}")
+        if len(objects) == 1:
+            return f"{phrases[0]}, {_SIZES[self._zones[objects[0].id].size]}"
+        return "; ".join(phrases) or NOTHING
+
+
+def _zone(thing: SceneObject, last: _Zone | None) -> _Zone:
+    indexes = []
+    for axis, value in enumerate((*thing.centre, thing.area**0.5)):
+        low, now, high = (
+            bisect(_BORDERS[axis], value + shift) for shift in (-HYSTERESIS, 0, HYSTERESIS)
         )
-        words = []
-        for i, (borders, names) in enumerate((_ACROSS, _DOWN, _SIDE)):
-            # An object that sits on a border keeps its word until it is clearly past.
-            low, high = (bisect(borders, measures[i] + shift) for shift in (-_MARGIN, _MARGIN))
-            self._steps[i] = min(max(self._steps[i], low), high)
-            words.append(names[self._steps[i]])
-        across, down, size = words
-        return f"{f'{down} {across}'.strip() or 'centre'}, {size}" if size else NOTHING
+        indexes.append(last[axis] if last and low <= last[axis] <= high else now)
+    return _Zone(*indexes)
+
+
+def _places(zones: list[_Zone]) -> str:
+    """Such as "left and right", "both left" or "two left and one right"."""
+    counts = Counter(zone.place for zone in zones)
+    if len(counts) == len(zones):
+        *others, last = counts
+    elif len(counts) == 1:
+        return f"{'both' if len(zones) == 2 else 'all'} {zones[0].place}"
+    else:
+        *others, last = (f"{_number(count)} {place}" for place, count in counts.items())
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)

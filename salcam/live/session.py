@@ -163,6 +163,7 @@ class Session:
                 renderer.reset()
             if feed is not last_feed or capture.taken_at - last_at > STALE_S:
                 pipeline.reset()
+                self.cue = Cue()
             last_feed, last_at = feed, capture.taken_at
             if renderer.config is not self.settings.ready_config:
                 renderer.configure(self.settings.ready_config)
@@ -170,7 +171,7 @@ class Session:
             result = pipeline.process(Frame(capture.rgb, last_at - began))
             renderer.gaze = self.gaze
             drawn = renderer.render(result)
-            self.cue.update(result.small_saliency, last_at)
+            self.cue.update(result.objects, last_at)
             if recorder := self.recorder:
                 recorder.add(drawn, last_at)
             picture = make_picture(drawn, renderer.config.view.name, result, last_at)

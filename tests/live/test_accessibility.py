@@ -71,4 +71,4 @@ def test_the_cue_is_off_until_asked_for_and_says_where_the_object_is(page, start
     cue = page.locator("#cue[role=status]")
     expect(cue).to_be_empty()
     page.get_by_label("Say where the object is").press("Space")
-    expect(cue).to_have_text("left, medium")
+    expect(cue).to_have_text("one object, left, medium")
