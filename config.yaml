@@ -36,6 +36,7 @@ implant:
   rho: null                      # Spread around an electrode, µm; null: the device's own.
   lam: 500.0                     # Spread along an axon, µm (axon-map).
   field_deg: null                # Width of the percept, degrees; null: fits the array.
+  size: 256                      # Width of the percept, pixels.
   x_um: 0.0                      # Array's shift right of the fovea, µm.
   y_um: 0.0                      # Its shift up the retina (down the percept), µm.
   rotation_deg: 0.0              # Its rotation, clockwise in the percept.

@@ -20,8 +20,9 @@ from salcam.core.frame import Frame
 from salcam.core.resize import shrink
 from salcam.core.result import Result
 from salcam.prosthesis.implants.devices import grid_shape
+from salcam.prosthesis.implants.settings import MAX_SIZE
 from salcam.prosthesis.models.bundles import trace_axons
-from salcam.prosthesis.models.model import MAX_SIZE, PhospheneModel
+from salcam.prosthesis.models.model import PhospheneModel
 from salcam.prosthesis.simulator import Simulator
 
 _DEVICES = {

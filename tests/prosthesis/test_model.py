@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 from benchmarks.phosphenes import reference_implant, reference_model
-from salcam import PhospheneModel, SalcamError
+from salcam import Config, PhospheneModel, SalcamError, Simulator
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.prosthesis.models.bundles import nearest, trace_axons
 from salcam.prosthesis.models.spread import Spread
@@ -150,3 +150,9 @@ def test_bad_currents_are_refused(currents, message):
 @pytest.mark.parametrize(("typed", "count"), [("Argus2", 60), (" 8X4 ", 32), ("8×4", 32)])
 def test_names_may_be_typed_loosely(typed, count):
     assert len(PhospheneModel(typed, "scoreboard").electrode_names) == count
+
+
+@pytest.mark.parametrize("size", [2, 97, 512])
+def test_the_percepts_size_is_a_setting(size):
+    config = Config(implant={"size": size, "model": "scoreboard"}, stimulation={"send": "plain"})
+    assert Simulator(config).step(np.full((9, 9), 255, np.uint8)).percept.shape == (size, size)

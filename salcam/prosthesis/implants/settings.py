@@ -9,6 +9,8 @@ from salcam.core.settings import Settings
 from salcam.prosthesis.implants.devices import CUSTOM, IMPLANTS, MAX_ELECTRODES, check_name
 
 MAX_FIELD_DEG = 120
+MAX_SIZE = 1024
+"""The most pixels along a percept's side."""
 TIME_COLUMN = "time_s"
 
 
@@ -50,6 +52,7 @@ class ImplantSettings(Settings):
         le=MAX_FIELD_DEG,
         description="Width of the percept, degrees; null: fits the array.",
     )
+    size: int = Field(256, ge=2, le=MAX_SIZE, description="Width of the percept, pixels.")
     x_um: float = Field(0, ge=-10000, le=10000, description="Array's shift right of the fovea, µm.")
     y_um: float = Field(
         0, ge=-10000, le=10000, description="Its shift up the retina (down the percept), µm."

@@ -7,13 +7,10 @@ from pydantic import ValidationError
 
 from salcam.core.errors import SalcamError
 from salcam.prosthesis.implants.electrodes import defaults, place
-from salcam.prosthesis.implants.settings import MAX_FIELD_DEG, ImplantSettings
+from salcam.prosthesis.implants.settings import MAX_FIELD_DEG, MAX_SIZE, ImplantSettings
 from salcam.prosthesis.models.axon_map import AxonMap
 from salcam.prosthesis.models.scoreboard import Scoreboard
 from salcam.prosthesis.retina import to_degrees
-
-MAX_SIZE = 1024
-"""The most pixels along a percept's side."""
 
 
 class PhospheneModel:
