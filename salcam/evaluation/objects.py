@@ -39,7 +39,7 @@ class PeopleTally:
 
     def add(self, result: Result, labels: np.ndarray, names: list[str]) -> None:
         people = np.zeros_like(result.mask)
-        for thing in result.objects:  # type: ignore[attr-defined, unused-ignore]
+        for thing in result.objects:
             if thing.kind == "person":
                 people |= thing.mask
         if not any(map(_is_person, names)):
