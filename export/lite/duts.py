@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from salcam.core.errors import SalcamError
 
 VALIDATION_EVERY = 20
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,16 @@ class Photo:
 
 
 def split(folder: Path) -> tuple[list[Photo], list[Photo]]:
-    """(training, validation): every twentieth photo in name order is set aside."""
+    """DUTS-TR's photos in name order, as ``held_out`` splits them."""
     photos = [
         Photo(path, folder / "DUTS-TR-Mask" / f"{path.stem}.png")
         for path in sorted(folder.glob("DUTS-TR-Image/*.jpg"))
     ]
     if len(photos) < 2:
         raise SalcamError(f"{folder} must hold DUTS-TR-Image/*.jpg and DUTS-TR-Mask/*.png.")
+    return held_out(photos)
+
+
+def held_out(photos: list[Item]) -> tuple[list[Item], list[Item]]:
+    """(training, validation): every twentieth photo is set aside."""
     return [p for i, p in enumerate(photos) if i % VALIDATION_EVERY], photos[::VALIDATION_EVERY]

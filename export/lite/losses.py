@@ -5,7 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from export.lite.network import CONTEXT_WIDTH, Standardise
+from export.lite.layers import Standardise
+from export.lite.network import CONTEXT_WIDTH
 
 TEACHER = "vit_small_patch14_dinov2.lvd142m"
 _GRADIENT_WEIGHT = 5
@@ -21,19 +22,19 @@ def cascade_loss(logits: dict[int, list[Tensor]], truth: Tensor) -> Tensor:
             mask = output.float().sigmoid()
             entropy = F.binary_cross_entropy_with_logits(output.float(), target)
             distance = F.l1_loss(mask, target) + F.mse_loss(mask, target)
-            loss = (
-                entropy_share * entropy + (1 - entropy_share) * distance + _iou_loss(mask, target)
-            )
+            loss = entropy_share * entropy + (1 - entropy_share) * distance
+            loss = loss + 1 - overlap(mask, target).mean()
             if stride == 1:
                 loss = loss + _GRADIENT_WEIGHT * F.l1_loss(_sobel(mask), _sobel(target))
             total = total + loss / len(outputs)
     return total
 
 
-def _iou_loss(mask: Tensor, target: Tensor) -> Tensor:
+def overlap(mask: Tensor, target: Tensor) -> Tensor:
+    """Each picture's soft IoU."""
     both = (mask * target).mean((1, 2, 3))
     either = (mask + target).mean((1, 2, 3)) - both
-    return (1 - (both + 0.002) / (either + 0.002)).mean()  # the constant defines it when empty
+    return (both + 0.001) / (either + 0.001)  # the constant defines it when both are empty
 
 
 def _sobel(mask: Tensor) -> Tensor:

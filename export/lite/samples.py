@@ -1,16 +1,19 @@
 """Scenes with the three masks that the pipeline would hand the network, right and wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 from torch.utils.data import IterableDataset, get_worker_info
 
 from export.lite.duts import Photo
+from export.lite.figures import smooth_noise
+from export.lite.objects.labels import LabelledPhoto
 from export.lite.scenes import Scenes
 from salcam.core.resize import ANALYSIS_SIZE as SIDE
 from salcam.core.resize import enlarge, shrink
-from salcam.refine.lite import stack_hints
+from salcam.refine.exposure import stretched
+from salcam.refine.prompts import Hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.histogram import histogram_map
 from salcam.saliency.initial_mask import initial_mask
@@ -29,7 +32,8 @@ def pack(rgb: np.ndarray, hints: np.ndarray, truth: np.ndarray) -> np.ndarray:
 def plain_sample(photo: Photo) -> np.ndarray:
     """A photo just as the pipeline would present it."""
     rgb, mask = map(shrink, photo.read())
-    return pack(rgb, stack_hints(_initial(rgb), _histogram(rgb), None), mask / 255)
+    rgb = stretched(rgb)
+    return pack(rgb, Hints(_initial(rgb), _histogram(rgb), None).stacked(), mask / 255)
 
 
 def _initial(rgb: np.ndarray) -> np.ndarray:
@@ -43,13 +47,13 @@ def _histogram(rgb: np.ndarray) -> np.ndarray:
 class Samples(IterableDataset):
     """An endless stream of packed samples."""
 
-    def __init__(self, photos: list[Photo], seed: int) -> None:
-        self._photos, self._seed = photos, seed
+    def __init__(self, photos: list[Photo], rooms: Sequence[LabelledPhoto], seed: int) -> None:
+        self._photos, self._rooms, self._seed = photos, rooms, seed
 
     def __iter__(self) -> Iterator[np.ndarray]:
         worker = get_worker_info()
         rng = np.random.default_rng([self._seed, worker.id if worker else 0])
-        scenes = Scenes(self._photos, rng)
+        scenes = Scenes(self._photos, rng, self._rooms)
         other_initial = other_truth = _NOTHING
         while True:
             rgb, truth = scenes.draw()
@@ -59,7 +63,7 @@ class Samples(IterableDataset):
                 initial = other_initial[:, ::-1] if rng.random() < 0.3 else _NOTHING
             histogram = _histogram(rgb) if rng.random() < 0.8 else _NOTHING
             tracked = _tracked(truth, other_truth, initial, rng) if rng.random() < 0.4 else None
-            yield pack(rgb, stack_hints(initial, histogram, tracked), truth)
+            yield pack(rgb, Hints(initial, histogram, tracked).stacked(), truth)
             other_truth = truth
 
 
@@ -67,11 +71,6 @@ def _tracked(
     truth: np.ndarray, other: np.ndarray, initial: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """What an earlier keyframe might have left: stale always, and often partly or wholly wrong."""
-
-    def noise(knots: int, *channels: int) -> np.ndarray:
-        field = rng.standard_normal((knots, knots, *channels), np.float32)
-        return cv2.resize(field, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
-
     fault = rng.random()
     if fault < 0.12:  # the object has only just arrived
         return _NOTHING
@@ -80,11 +79,12 @@ def _tracked(
     elif fault < 0.3:  # and has left a ghost
         mask = np.maximum(truth, other)
     elif fault < 0.42:  # clutter of this very scene was taken for the object
-        mask = np.maximum(truth, initial * (noise(4) > -0.3))
+        mask = np.maximum(truth, initial * (smooth_noise(rng, 4, SIDE) > -0.3))
     elif fault < 0.57:  # part of the object was missed
-        mask = truth * (noise(4) < 0.3)
+        mask = truth * (smooth_noise(rng, 4, SIDE) < 0.3)
     else:
         mask = truth
-    drift = rng.uniform(0.5, 7) * (noise(int(rng.integers(3, 9)), 2) + rng.normal(0, 0.7, 2))
+    field = smooth_noise(rng, int(rng.integers(3, 9)), SIDE, 2)
+    drift = rng.uniform(0.5, 7) * (field + rng.normal(0, 0.7, 2))
     stale = warp(mask.astype(np.float32), IDENTITY + drift.astype(np.float32))
     return cv2.GaussianBlur(stale, (0, 0), rng.uniform(0.6, 3))

@@ -2,38 +2,69 @@
 
 Every training photo holds a large, central object. Footage does not, so a share of the scenes are
 bare backdrops, and backdrops with a few objects placed anywhere on them. Some objects are plain
-shapes and letters, as in a vision test: without them, anything flat is taken for a wall.
+shapes, letters and words, as in a vision test: without them, anything flat is taken for a wall.
 """
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from export.lite.duts import Photo
-from export.lite.figures import random_pattern, random_shape
+from export.lite.figures import (
+    log_uniform,
+    random_pattern,
+    random_shape,
+    random_surround,
+    random_words,
+)
+from export.lite.objects.labels import LabelledPhoto
 from salcam.core.resize import ANALYSIS_SIZE as SIDE
+from salcam.refine.exposure import stretched
 
-EMPTY_SHARE = 0.09
-PLACED_SHARE = 0.12
-SHAPE_SHARE = 0.035
+KINDS = {"framed": 0.54, "empty": 0.18, "placed": 0.08, "far": 0.07, "shapes": 0.08, "words": 0.05}
+"""The share of each kind of scene."""
+_BARE_EDGES = 0.035  # a view of a room is bare if less than this share of it lies on edges
 
 
 class Scenes:
     """Draws random scenes: an RGB picture (``uint8``) and its true mask (``float32``)."""
 
-    def __init__(self, photos: list[Photo], rng: np.random.Generator) -> None:
-        self._photos, self._rng = photos, rng
+    def __init__(
+        self, photos: list[Photo], rng: np.random.Generator, rooms: Sequence[LabelledPhoto] = ()
+    ) -> None:
+        """``rooms`` are everyday photos, from which real walls and floors are cut."""
+        self._photos, self._rng, self._rooms = photos, rng, rooms
 
-    def draw(self) -> tuple[np.ndarray, np.ndarray]:
-        kind = self._rng.random()
-        if kind > 1 - SHAPE_SHARE:
-            rgb, mask = self.shapes()
-        elif kind > EMPTY_SHARE + PLACED_SHARE:
+    def draw(self, kind: str | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """A scene of one of the ``KINDS``, with its levels stretched as the app stretches them."""
+        rng = self._rng
+        kind = kind or rng.choice(list(KINDS), p=list(KINDS.values()))
+        if kind == "framed":
             rgb, mask = self.framed()
+        elif kind in ("shapes", "words"):
+            rgb, mask = self.shapes(words=kind == "words")
+        elif kind == "far":
+            rgb, mask = self._far()
         else:
             rgb, mask = self.backdrop(), np.zeros((SIDE, SIDE), np.float32)
-            for _ in range(self._rng.choice([1, 1, 2, 3]) if kind > EMPTY_SHARE else 0):
-                self._place_object(rgb, mask)
-        return self.through_camera(rgb, empty=kind <= EMPTY_SHARE), mask
+            for _ in range(rng.choice([1, 1, 2, 3]) if kind == "placed" else 0):
+                self._place_object(rgb, mask, log_uniform(rng, 0.12, 0.7))
+        if rng.random() < {"empty": 0.2, "framed": 0.1, "placed": 0.15}.get(kind, 0):
+            through = random_surround(rng)
+            rgb, mask = (rgb * through[..., None]).astype(np.uint8), mask * through
+        return stretched(self.through_camera(rgb, empty=kind == "empty")), mask
+
+    def _far(self) -> tuple[np.ndarray, np.ndarray]:
+        """One tiny object, in a colour that is rare in the scene: else nobody would notice it."""
+        backdrop = self.backdrop()
+        for _ in range(10):
+            rgb, mask = backdrop.copy(), np.zeros((SIDE, SIDE), np.float32)
+            self._place_object(rgb, mask, log_uniform(self._rng, 0.03, 0.11))
+            colour = np.average(rgb.reshape(-1, 3), 0, mask.ravel() + 1e-9)
+            if np.mean(np.abs(backdrop[::4, ::4] - colour).max(axis=2) < 40) < 0.01:
+                return rgb, mask
+        return backdrop, np.zeros_like(mask)
 
     def framed(self) -> tuple[np.ndarray, np.ndarray]:
         """A photo, cropped or zoomed out, squeezed, turned a little and perhaps mirrored."""
@@ -58,13 +89,13 @@ class Scenes:
         both = cv2.resize(large, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         return both[..., :3].copy(), both[..., 3] / np.float32(255)
 
-    def shapes(self) -> tuple[np.ndarray, np.ndarray]:
-        """One or two flat shapes or letters that stand out from a plain ground."""
+    def shapes(self, words: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """One or two flat shapes or letters, or some words, that stand out from a plain ground."""
         rng = self._rng
         grounds = self.backdrop, self._surface, lambda: np.full((SIDE, SIDE, 3), self._paint())
         rgb, mask = grounds[rng.integers(3)](), np.zeros((SIDE, SIDE), np.float32)
-        for _ in range(rng.choice([1, 1, 1, 2])):
-            alpha = random_shape(rng) / np.float32(255)
+        for _ in range(1 if words else rng.choice([1, 1, 1, 2])):
+            alpha = (random_words if words else random_shape)(rng) / np.float32(255)
             behind = np.average(rgb.reshape(-1, 3), 0, alpha.ravel() + 1e-6)
             paint = max((self._paint() for _ in range(3)), key=lambda c: np.abs(c - behind).max())
             rgb = cv2.blendLinear(np.full_like(rgb, paint), rgb, alpha, 1 - alpha)
@@ -74,7 +105,9 @@ class Scenes:
     def backdrop(self) -> np.ndarray:
         """A view without an object: a photo's background, or walls and floors that meet."""
         rng = self._rng
-        if rng.random() < 0.45:
+        if self._rooms and rng.random() < 0.3:
+            return self._bare_room()
+        if rng.random() < 0.5:
             return self.background()
         rgb = self._surface()
         y, x = np.mgrid[:SIDE, :SIDE] / SIDE - 0.5
@@ -86,13 +119,17 @@ class Scenes:
         return cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.2))
 
     def through_camera(self, rgb: np.ndarray, empty: bool = False) -> np.ndarray:
-        """Add a cheap camera's faults: uneven light, darkness, blur, noise and compression."""
+        """Add a cheap camera's faults: uneven light, gloom, haze, blur, noise and compression."""
         rng = self._rng
         picture: np.ndarray = rgb.astype(np.float32)
         if rng.random() < (0.7 if empty else 0.2):
             picture *= self._light()
-        if rng.random() < (0.2 if empty else 0.04):
-            picture *= rng.uniform(0.02 if empty else 0.25, 0.5)
+        if rng.random() < 0.2:
+            contrast = log_uniform(rng, 0.02 if empty else 0.06, 0.5)
+            picture = picture * contrast + (1 - contrast) * rng.uniform(-200, 350, 1).clip(0, 255)
+            picture += rng.uniform(0, 1.5) * rng.standard_normal(picture.shape, np.float32)
+        elif rng.random() < 0.06:
+            picture = 255 * (picture / 255) ** rng.uniform(1.5, 3)
         if rng.random() < 0.12:
             streak = np.zeros((9, 9), np.float32)
             reach = rng.integers(-4, 5, 2)
@@ -100,8 +137,8 @@ class Scenes:
             picture = cv2.filter2D(picture, -1, streak / streak.sum())
         elif rng.random() < 0.1:
             picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 1.6))
-        if rng.random() < (0.6 if empty else 0.2):
-            picture += rng.uniform(0.5, 8) * rng.standard_normal(picture.shape, np.float32)
+        if rng.random() < (0.5 if empty else 0.15):
+            picture += log_uniform(rng, 0.3, 6) * rng.standard_normal(picture.shape, np.float32)
         rgb = picture.clip(0, 255).astype(np.uint8)
         if rng.random() < 0.15:
             _, data = cv2.imencode(
@@ -109,6 +146,16 @@ class Scenes:
             )
             rgb = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
         return rgb
+
+    def _bare_room(self) -> np.ndarray:
+        """A piece of an everyday photo with no labelled object in it, and few edges."""
+        for _ in range(30):
+            photo = self._rooms[int(self._rng.integers(len(self._rooms)))]
+            if window := self._free_window(photo.labels().numbers):
+                rgb = photo.rgb()[window]
+                if np.mean(cv2.Canny(rgb, 60, 120) > 0) < _BARE_EDGES:
+                    return cv2.resize(rgb, (SIDE, SIDE))
+        return self.background()
 
     def _photo(self) -> tuple[np.ndarray, np.ndarray]:
         return self._photos[self._rng.integers(len(self._photos))].read()
@@ -137,31 +184,36 @@ class Scenes:
         return (paint * self._light()).clip(0, 255).astype(np.uint8)
 
     def background(self) -> np.ndarray:
-        """The largest of many random windows of a photo that miss its object."""
+        """A piece of a photo that misses its object."""
         for _ in range(20):
             rgb, mask = self._photo()
-            height, width = mask.shape
-            sums = cv2.integral(cv2.dilate(mask, np.ones((9, 9))))
-            left, right = np.sort(self._rng.integers(0, width + 1, (2, 400)), axis=0)
-            top, bottom = np.sort(self._rng.integers(0, height + 1, (2, 400)), axis=0)
-            inside = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-            short = np.minimum(right - left, bottom - top) * (inside == 0)
-            i = np.argmax(short * np.sqrt((right - left) * (bottom - top)))
-            if short[i] >= 90:
-                return cv2.resize(rgb[top[i] : bottom[i], left[i] : right[i]], (SIDE, SIDE))
+            if window := self._free_window(mask):
+                return cv2.resize(rgb[window], (SIDE, SIDE))
         return np.full((SIDE, SIDE, 3), rgb[0, 0])
 
-    def _place_object(self, rgb: np.ndarray, mask: np.ndarray) -> None:
+    def _free_window(self, mask: np.ndarray) -> tuple[slice, slice] | None:
+        """The largest of many random windows that miss the mask, if it is large enough."""
+        height, width = mask.shape
+        sums = cv2.integral(cv2.dilate(mask, np.ones((9, 9))))
+        left, right = np.sort(self._rng.integers(0, width + 1, (2, 400)), axis=0)
+        top, bottom = np.sort(self._rng.integers(0, height + 1, (2, 400)), axis=0)
+        inside = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+        short = np.minimum(right - left, bottom - top) * (inside == 0)
+        i = np.argmax(short * np.sqrt((right - left) * (bottom - top)))
+        return (slice(top[i], bottom[i]), slice(left[i], right[i])) if short[i] >= 90 else None
+
+    def _place_object(self, rgb: np.ndarray, mask: np.ndarray, size: float) -> None:
+        """Paste an object whose longer side is ``size`` of the picture's."""
         rng = self._rng
         photo, shape = self._photo()
         x, y, width, height = cv2.boundingRect(shape)
         if not width:
             return
-        scale = SIDE * np.exp(rng.uniform(np.log(0.15), np.log(0.7))) / max(width, height)
-        size = max(2, round(width * scale * rng.uniform(0.55, 1))), max(2, round(height * scale))
+        scale = SIDE * size / max(width, height)
+        pixels = max(2, round(width * scale * rng.uniform(0.55, 1))), max(2, round(height * scale))
         cutout = np.dstack([photo, shape])[y : y + height, x : x + width]
-        cutout = cv2.resize(cutout, size, interpolation=cv2.INTER_AREA)
-        left, top = rng.uniform(0.02, 0.98, 2) * SIDE - np.divide(size, 2)
+        cutout = cv2.resize(cutout, pixels, interpolation=cv2.INTER_AREA)
+        left, top = rng.uniform(0.02, 0.98, 2) * SIDE - np.divide(pixels, 2)
         layer = cv2.warpAffine(cutout, np.array([[1, 0, left], [0, 1, top]]), (SIDE, SIDE))
         alpha = layer[..., 3] / np.float32(255)
         rgb[:] = cv2.blendLinear(layer[..., :3].copy(), rgb, alpha, 1 - alpha)
