@@ -13,7 +13,8 @@ from salcam.evaluation.dataset import Item, find_items
 from salcam.evaluation.report import table
 from salcam.evaluation.scores import score
 from salcam.pipeline import Pipeline
-from salcam.refine.load import Refiner, load_refiner
+from salcam.refine.load import Refiner, load_networks
+from salcam.refine.prompts import Hints
 
 _TOUCHING = 0.05  # share of the border that an object must cover to count as touching it
 _folder = click.argument("folder", type=click.Path(exists=True, path_type=Path))
@@ -27,15 +28,15 @@ class _Withholding:
     withheld: str
     name: str = "lite"
     device: str = "CPU"
+    has_local_step: bool = False
 
-    def refine(self, frame: Frame, small_rgb: np.ndarray, *hints: np.ndarray | None) -> np.ndarray:
+    def refine(
+        self, frame: Frame, small_rgb: np.ndarray, hints: Hints
+    ) -> tuple[np.ndarray, np.ndarray | None]:
         nothing = np.zeros(small_rgb.shape[:2], np.float32)
-        absent = {"dictionary": nothing, "histogram": nothing, "tracked": None}
-        told = (
-            blank if self.withheld in (name, "masks") else hint
-            for (name, blank), hint in zip(absent.items(), hints, strict=True)
-        )
-        return self.refiner.refine(frame, small_rgb, *told)  # type: ignore[arg-type]
+        absent = {"initial": nothing, "histogram": nothing, "tracked": None}
+        blanks = {name: each for name, each in absent.items() if self.withheld in (name, "masks")}
+        return self.refiner.refine(frame, small_rgb, hints._replace(**blanks))  # type: ignore[arg-type]
 
 
 @click.group()
@@ -49,10 +50,11 @@ def inputs(folder: Path) -> None:
     """The network without each of its three masks, and without all."""
     items = find_items(folder)
     pipelines = {"default": Pipeline()}
-    for withheld in "dictionary", "histogram", *["tracked"] * items[0].is_video, "masks":
-        refiner = load_refiner(Config().refiner)
-        assert refiner
-        pipelines[f"no {withheld}"] = Pipeline(refiner=_Withholding(refiner, withheld))
+    for withheld in "initial", "histogram", *["tracked"] * items[0].is_video, "masks":
+        networks = load_networks(Config().refiner)
+        assert networks
+        refiner = _Withholding(networks.refiner, withheld)
+        pipelines[f"no {withheld}"] = Pipeline(networks=networks._replace(refiner=refiner))
     if items[0].is_video:
         pipelines["no following"] = Pipeline(Config().updated({"tracking.favour_followed": False}))
     click.echo(table(score(items, pipelines)))

@@ -19,13 +19,14 @@ from salcam.core.masks import THRESHOLD
 from salcam.core.resize import ANALYSIS_SIZE, enlarge
 from salcam.media.source import open_source
 from salcam.pipeline import Pipeline
-from salcam.refine.lite import LiteRefiner
+from salcam.refine.lite import Lite
 from salcam.refine.load import LITE_PATH, Refiner
 from salcam.refine.official import OfficialRefiner
+from salcam.refine.prompts import Hints
 from salcam.refine.runtime import Network, why_not_cuda
 from salcam.refine.settings import RefinerSettings
 
-Keyframe = tuple[Frame, np.ndarray, np.ndarray, np.ndarray, None]
+Keyframe = tuple[Frame, np.ndarray, Hints]
 _CPU, _AUTO = RefinerSettings(device="cpu", threads=1), RefinerSettings(device="auto", threads=1)
 _PEER = "official CascadePSP"
 
@@ -36,7 +37,7 @@ def run() -> Iterator[Row]:
         path = _export_seeded(Path(folder))
 
         def refiners(settings: RefinerSettings) -> list[Refiner]:
-            lite = LiteRefiner(Network(LITE_PATH, settings))
+            lite = Lite(Network(LITE_PATH, settings), "lite")
             if path is None:
                 return [lite]
             return [lite, OfficialRefiner(Network(path, settings), video_side=ANALYSIS_SIZE)]
@@ -70,7 +71,7 @@ def _keyframes(count: int) -> list[Keyframe]:
             results = [stage.process(Frame(frame.rgb, still=True)) for stage in stages]
             small = results[0].small_rgb
             initial, histogram = (enlarge(result.small_saliency, small) for result in results)
-            keyframes.append((Frame(small), small, initial, histogram, None))
+            keyframes.append((Frame(small), small, Hints(initial, histogram, None)))
     return keyframes
 
 
@@ -83,7 +84,7 @@ def _timed(where: str, refiners: list[Refiner], keyframe: Keyframe, peer_repeats
 
 
 def _agreement(name: str, cpu: Refiner, cuda: Refiner, keyframes: list[Keyframe]) -> Row:
-    ours, theirs = (np.array([each.refine(*k) for k in keyframes]) for each in (cpu, cuda))
+    ours, theirs = (np.array([each.refine(*k)[0] for k in keyframes]) for each in (cpu, cuda))
     differing = np.count_nonzero((ours >= THRESHOLD) != (theirs >= THRESHOLD))
     note = (
         f"{differing} of {ours.size} mask pixels differ; "

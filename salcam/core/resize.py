@@ -40,6 +40,10 @@ class Window(NamedTuple):
         """The part that the two share, whose area is 0 if there is none."""
         return Window(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
+    def joined(self, other: "Window") -> "Window":
+        """The least window that holds both."""
+        return Window(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
     def iou(self, other: "Window") -> float:
         """The area that the two share, over the area that they cover."""
         shared = self.overlap(other).area

@@ -1,9 +1,8 @@
-"""What scoring single objects needs: which count, where to choose each, and the people's tally."""
+"""What scoring single objects needs: which count, and the people's tally."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from salcam.core.resize import enlarge
@@ -11,14 +10,6 @@ from salcam.core.result import Result
 
 MIN_AREA = 0.01
 """Share of a photo that an object, or a person who is not there, must exceed to count."""
-
-
-def innermost_point(mask: np.ndarray) -> tuple[float, float]:
-    """The pixel furthest from a mask's edge and the picture's, as shares of width and height."""
-    padded = np.pad(mask, 1).view(np.uint8)
-    depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
-    y, x = divmod(int(depth.argmax()), mask.shape[1])
-    return (x + 0.5) / mask.shape[1], (y + 0.5) / mask.shape[0]
 
 
 def large_objects(labels: np.ndarray, names: list[str]) -> Iterator[tuple[int, str, np.ndarray]]:

@@ -11,11 +11,12 @@ from tqdm import tqdm
 
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
+from salcam.core.masks import innermost_point
 from salcam.core.resize import enlarge, fitted
 from salcam.core.result import Result
 from salcam.evaluation.dataset import Item
 from salcam.evaluation.metrics import Measures, f_measure, measure
-from salcam.evaluation.objects import MIN_AREA, PeopleTally, innermost_point, large_objects
+from salcam.evaluation.objects import MIN_AREA, PeopleTally, large_objects
 
 if TYPE_CHECKING:
     from salcam.pipeline import Pipeline
@@ -105,7 +106,7 @@ class _Tally:
             self._choice_pending = choose
         if self._choice_pending and truth.any():
             x, y = innermost_point(truth)
-            self._pipeline.choose(x, y)  # type: ignore[attr-defined, unused-ignore]
+            self._pipeline.choose(x, y)
             self._choice_pending = False
         result = self._pipeline.process(frame)
         measures = measure(enlarge(result.saliency, truth), truth)

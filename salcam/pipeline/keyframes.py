@@ -1,33 +1,62 @@
-"""The work of one keyframe: dictionary saliency, the initial mask, then the refiner."""
+"""The work of one keyframe: dictionary saliency, the initial mask, then the networks."""
 
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 
 from salcam.config import Config
-from salcam.core.resize import enlarge, shrink
+from salcam.core.patch import Look, Patch
+from salcam.core.resize import Window, cropped, enlarge, shrink
 from salcam.pipeline.observer import Observation
-from salcam.refine.load import Refiner, load_refiner
+from salcam.refine.exposure import inside_bars, level_table
+from salcam.refine.load import Networks, load_networks
+from salcam.refine.prompts import Hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.initial_mask import initial_mask
 from salcam.saliency.maps import SIZE
 
 
+class Scene(NamedTuple):
+    """What a keyframe shows unaided. Each map covers the frame, at a size of its own."""
+
+    subject: np.ndarray
+    people: np.ndarray | None = None
+
+
 class KeyframeStages:
     """Runs the keyframe stages as far as the configuration asks."""
 
-    def __init__(self, config: Config, refiner: Refiner | None = None) -> None:
+    def __init__(self, config: Config, networks: Networks | None = None) -> None:
         self._config = config
-        self.refiner = None
+        self.networks = None
         if config.pipeline.stage == "refined":
-            self.refiner = refiner or load_refiner(config.refiner)
+            self.networks = networks or load_networks(config.refiner)
 
-    def answer(self, seen: Observation, tracked: np.ndarray | None) -> np.ndarray:
-        """The subject's map in the frame, at whatever size the last stage works."""
-        frame, small_rgb, histogram = seen.frame, seen.small_rgb, seen.histogram
-        saliency = dictionary_map(shrink(small_rgb, SIZE), self._config.saliency)
-        if self._config.pipeline.stage == "dictionary":
-            return saliency
-        initial = initial_mask(saliency)
-        if self.refiner is None:
-            return initial
-        hints = enlarge(initial, small_rgb), enlarge(histogram, small_rgb)
-        return self.refiner.refine(frame, small_rgb, *hints, tracked)
+    def answer(self, seen: Observation, tracked: np.ndarray | None) -> Scene:
+        if self.networks is None:
+            saliency = dictionary_map(shrink(seen.small_rgb, SIZE), self._config.saliency)
+            stops = self._config.pipeline.stage == "dictionary"
+            return Scene(saliency if stops else initial_mask(saliency))
+
+        window = inside_bars(seen.small_rgb)
+        frame = replace(seen.frame, rgb=cropped(seen.frame.rgb, window))
+        picture = seen.small_rgb if window == Window() else shrink(frame.rgb)
+        picture = cv2.LUT(picture, level_table(picture))
+        initial = initial_mask(dictionary_map(shrink(picture, SIZE), self._config.saliency))
+        hints = Hints(
+            enlarge(initial, picture),
+            enlarge(cropped(seen.histogram, window), picture),
+            None if tracked is None else Patch(tracked).over(window),
+        )
+        subject, people = self.networks.refiner.refine(frame, picture, hints)
+        people = self.networks.objects.people(picture) if people is None else people
+        return Scene(*(Patch(found, window).whole() for found in (subject, people)))
+
+    def look(self, seen: Observation) -> Look:
+        """Looks for single objects in this frame."""
+        assert self.networks
+        levels = level_table(cropped(seen.small_rgb, inside_bars(seen.small_rgb)))
+        return partial(self.networks.objects.look, seen.frame.rgb, levels)

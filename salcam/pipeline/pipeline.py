@@ -13,11 +13,13 @@ from salcam.core.frame import Frame
 from salcam.core.resize import shrink
 from salcam.core.result import Result
 from salcam.core.threads import in_order
+from salcam.pipeline.choice import Part, UserChoice
 from salcam.pipeline.keyframes import KeyframeStages
 from salcam.pipeline.observer import Observation, Observer
+from salcam.pipeline.photo import photo_result
 from salcam.pipeline.runner import KeyframeRunner
 from salcam.pipeline.shot import Shot
-from salcam.refine.load import Refiner
+from salcam.refine.load import Networks
 
 
 class Pipeline:
@@ -30,8 +32,8 @@ class Pipeline:
         By default a keyframe is answered before ``process`` returns, so the same frames always give
         the same results. Live, keyframes run on a thread and ``process`` never waits: a late answer
         is moved forward to the present frame.
-    refiner : optional
-        Stands in for the network that the settings name. Not part of the public promise.
+    networks : optional
+        Stand in for those that the settings name. Not part of the public promise.
 
     Examples
     --------
@@ -41,13 +43,13 @@ class Pipeline:
     """
 
     def __init__(
-        self, config: ConfigLike = None, *, live: bool = False, refiner: Refiner | None = None
+        self, config: ConfigLike = None, *, live: bool = False, networks: Networks | None = None
     ) -> None:
         self._config = as_config(config)
-        self._stages = KeyframeStages(self._config, refiner)
-        refiner = self._stages.refiner
-        self.refiner_name = refiner.name if refiner else "none"
-        self.refiner_device = refiner.device if refiner else "CPU"
+        self._stages = KeyframeStages(self._config, networks)
+        networks = self._stages.networks
+        self.refiner_name = networks.refiner.name if networks else "none"
+        self.refiner_device = networks.refiner.device if networks else "CPU"
         self._runner = KeyframeRunner(live)
         self._closed = False
         self._new_ids = itertools.count(1)
@@ -70,9 +72,44 @@ class Pipeline:
         self._runner.close()
 
     def reset(self) -> None:
-        """Forget all earlier frames, as for a new source."""
+        """Forget all earlier frames and the choice, as for a new source."""
+        self.release()
         self._observer = Observer(tracks=self._config.pipeline.stage != "histogram")
         self._shot = self._new_shot()
+
+    def choose(
+        self, x: float, y: float, *, part: Part | None = None, at_s: float | None = None
+    ) -> None:
+        """Make the object at a place the subject, and follow it until ``release`` or ``reset``.
+
+        While it is hidden or out of view, ``result.choice`` is "lost" and ``result.mask`` is empty.
+
+        Parameters
+        ----------
+        x, y : float
+            Shares of the picture's width and height, from its top left.
+        part : "add" or "remove", optional
+            Change the object already chosen by the part at that place. With none chosen, "add"
+            chooses and "remove" does nothing.
+        at_s : float, optional
+            Wait for the first frame at or after this time. The default is the next frame.
+
+        Examples
+        --------
+        >>> pipeline = salcam.Pipeline()
+        >>> pipeline.choose(0.5, 0.3)
+        >>> pipeline.process(skimage.data.coffee()).choice
+        'following'
+        """
+        if self._stages.networks is None:
+            raise SalcamError(
+                "Choosing an object needs a network. Leave out --stage and --refiner none."
+            )
+        self._choice.request(x, y, part, at_s)
+
+    def release(self) -> None:
+        """Let go of the chosen object, and of any that waits: what stands out is the subject."""
+        self._choice = UserChoice()
 
     def warm_up(self) -> None:
         """Compile and load the classical stages, so that the first frame does not have to."""
@@ -91,7 +128,7 @@ class Pipeline:
         -------
         Result
             ``saliency`` (``float32`` in [0, 1]) and ``mask`` (``bool``), both (H, W); ``objects``;
-            ``is_keyframe`` and ``keyframe_age_s``.
+            ``choice``; ``is_keyframe`` and ``keyframe_age_s``.
         """
         return self._result(self._observer.observe(frame))
 
@@ -103,11 +140,12 @@ class Pipeline:
     def _result(self, seen: Observation) -> Result:
         if self._closed and self._runner.live:
             raise SalcamError("This live pipeline is closed. Make a new one.")
+        follower = self._choice.follower_at(seen.frame.time_s, seen.starts_shot)
         if seen.frame.still and seen.motion and not self._runner.live:
-            return Result(seen.frame, seen.small_rgb, self._stages.answer(seen, None), True, 0)
+            return photo_result(seen, self._stages, follower)
         if seen.starts_shot:
             self._shot = self._new_shot()
-        return self._shot.result(seen)
+        return self._shot.result(seen, follower)
 
     def _new_shot(self) -> Shot:
         return Shot(self._config.tracking, self._stages, self._runner, self._new_ids)

@@ -2,24 +2,36 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
-from functools import partial
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from salcam.core.objects import find_objects
+from salcam.core.patch import Sighting
 from salcam.core.resize import shrink
 from salcam.core.result import Result
-from salcam.pipeline.keyframes import KeyframeStages
+from salcam.pipeline.choice import with_choice
+from salcam.pipeline.keyframes import KeyframeStages, Scene
 from salcam.pipeline.observer import Observation
 from salcam.pipeline.runner import KeyframeRunner
+from salcam.tracking.follower import Follower, Task
 from salcam.tracking.identities import Identities
 from salcam.tracking.schedule import Schedule
 from salcam.tracking.settings import TrackingSettings
 from salcam.tracking.tracker import Tracker
 
+_SCENE_STRETCH = 2  # while an object is chosen, keyframes of the whole scene are this much rarer
+
+
+class _Keyframe(NamedTuple):
+    job: Future[tuple[Scene | None, Sighting | None]]
+    time_s: float
+    follower: Follower | None
+    task: Task | None
+
 
 class Shot:
-    """All that is remembered from frame to frame. A cut starts a new one."""
+    """All that is remembered from frame to frame, but for the user's choice. A cut ends it."""
 
     def __init__(
         self,
@@ -28,53 +40,74 @@ class Shot:
         runner: KeyframeRunner,
         new_ids: Iterator[int],
     ) -> None:
-        self._stages, self._runner = stages, runner
+        self._settings, self._stages, self._runner = settings, stages, runner
         self._tracker, self._schedule = Tracker(settings), Schedule(settings)
         self._identities = Identities(new_ids)
-        self._job: Future[np.ndarray] | None = None
-        self._asked_s = self._answered_s = 0.0
+        self._keyframe: _Keyframe | None = None
+        self._answered_s = 0.0
 
-    def result(self, seen: Observation) -> Result:
+    def result(self, seen: Observation, follower: Follower | None) -> Result:
         """Take the shot's next frame."""
-        time_s, subject, answered = seen.frame.time_s, None, False
+        frame, subject, answered = seen.frame, None, False
         if seen.motion:
             self._tracker.advance(seen.motion, seen.elapsed_s)
             self._identities.advance(seen.motion)
-            answered = self._collect() | self._ask_if_due(seen)
-            subject = self._tracker.blend(seen.elapsed_s, answered)
-        age_s = None if subject is None else time_s - self._answered_s
-        if answered or subject is None:
-            newest = seen.histogram if self._tracker.answer is None else self._tracker.answer
-            self._identities.update(find_objects(seen.frame.rgb, newest), seen.small_rgb, time_s)
-        subject = seen.histogram if subject is None else subject
-        identify = self._identities.snapshot()
-        return Result(seen.frame, seen.small_rgb, subject, answered, age_s, identify=identify)
+            answered = self._collect()
+            if follower:
+                follower.advance(frame, seen.motion)
+            if not (self._keyframe or self._runner.busy):
+                self._ask_if_due(seen, follower)
+                answered |= not self._runner.live and self._collect()
+            subject = self._tracker.blend(seen.elapsed_s)
 
-    def _ask_if_due(self, seen: Observation) -> bool:
-        """Start a keyframe if it is time for one, and say whether its answer is in already."""
+        age_s = None if subject is None else frame.time_s - self._answered_s
+
+        def showing(unaided: np.ndarray | None) -> Result:
+            shown = seen.histogram if unaided is None else unaided
+            result = Result(frame, seen.small_rgb, shown, answered, age_s, self._tracker.people)
+            return with_choice(result, follower) if follower else result
+
+        if answered or subject is None:  # the answer, so that what is fading in has an id already
+            newest = showing(self._tracker.answer)
+            chosen = follower if newest.choice == "following" else None
+            self._identities.update(newest.objects, seen.small_rgb, frame.time_s, chosen)
+        result = showing(subject)
+        chosen = follower if result.choice != "none" else None
+        return replace(result, identify=self._identities.snapshot(chosen))
+
+    def _ask_if_due(self, seen: Observation, follower: Follower | None) -> None:
         assert seen.motion
-        time_s = seen.frame.time_s
-        if self._job or self._runner.busy:
-            return False
-        if not self._schedule.is_due(time_s, seen.motion, seen.histogram):
-            return False
-        self._schedule.mark(time_s, seen.motion)
-        self._asked_s = time_s
-        self._job = self._runner.start(partial(self._stages.answer, seen, self._tracker.answer))
-        if not self._runner.live:
-            return self._collect()
-        self._tracker.expect()
-        return False
+        time_s, stretch = seen.frame.time_s, _SCENE_STRETCH if follower else 1
+        interval_s = self._settings.keyframe_interval_s
+        task = follower.task(seen.frame, interval_s) if follower else None
+        scene_due = self._schedule.is_due(time_s, seen.motion, seen.histogram, stretch)
+        if not (scene_due or task):
+            return
+        if scene_due:
+            self._schedule.mark(time_s, seen.motion)
+            if self._runner.live:
+                self._tracker.expect()
+        tracked = self._tracker.answer
+
+        def work() -> tuple[Scene | None, Sighting | None]:
+            scene = self._stages.answer(seen, tracked) if scene_due else None
+            return scene, task.run(self._stages.look(seen)) if task else None
+
+        self._keyframe = _Keyframe(self._runner.start(work), time_s, follower, task)
 
     def _collect(self) -> bool:
-        """Take the keyframe's answer, if there is one."""
-        if not self._job or not self._job.done():
+        """Take the keyframe's answer, and say whether there was one."""
+        if not self._keyframe or not self._keyframe.job.done():
             return False
-        job, self._job = self._job, None
-        answer = self._runner.outcome(job)
-        if answer is None:
+        (job, time_s, follower, task), self._keyframe = self._keyframe, None
+        if (answer := self._runner.outcome(job)) is None:
             self._tracker.forget()
             return False
-        self._tracker.accept(shrink(answer))
-        self._answered_s = self._asked_s
+        scene, sighting = answer
+        if scene:
+            people = None if scene.people is None else shrink(scene.people)
+            self._tracker.accept(shrink(scene.subject), people)
+        if follower and task and sighting:
+            follower.accept(task, sighting)
+        self._answered_s = time_s
         return True

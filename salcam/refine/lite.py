@@ -1,40 +1,91 @@
 """CascadePSP-lite, the compact network that ships with salcam."""
 
+from collections.abc import Sequence
+
+import cv2
 import numpy as np
 
 from salcam.core.frame import Frame
+from salcam.core.patch import Patch, Point, Sighting, key_labels
+from salcam.core.resize import ANALYSIS_SIZE as SIDE
+from salcam.core.resize import Window, cropped, shrink
+from salcam.refine.prompts import Hints, stack_prompts
 from salcam.refine.runtime import Network
-from salcam.refine.surfaces import drop_surfaces
 
-UNKNOWN = 0.5
-"""The tracked mask's value everywhere when there is none: 0 would say that nothing was there."""
+NO_MEMORY = np.zeros((1, 65), np.float32)
+SUBJECT_INPUTS = {"picture": (SIDE, SIDE, 3), "hints": (3, SIDE, SIDE)}
+"""What a file has that holds the subject branch alone."""
+SWITCHES = "find_subject", "find_people", "find_chosen"
+"""The inputs that turn on each branch of a whole file."""
+_NOT_ASKED = {
+    "hints": np.zeros(SUBJECT_INPUTS["hints"], np.float32),
+    "prompts": stack_prompts(None),
+    "memory": NO_MEMORY,
+    **dict.fromkeys(SWITCHES, np.array(False)),
+}
+_ON = np.array(True)
 
 
-def stack_hints(
-    initial: np.ndarray, histogram: np.ndarray, tracked: np.ndarray | None
-) -> np.ndarray:
-    """The network's three input masks, as ``float32`` (3, H, W)."""
-    past = np.full_like(initial, UNKNOWN) if tracked is None else tracked
-    return np.stack([initial, histogram, past])
+class SubjectOnlyLite:
+    """A file with the subject branch alone."""
+
+    has_local_step = False
+
+    def __init__(self, network: Network) -> None:
+        self._network, self.name, self.device = network, network.path.name, network.device
+
+    def refine(self, frame: Frame, small_rgb: np.ndarray, hints: Hints) -> tuple[np.ndarray, None]:
+        return self._network.run(picture=small_rgb, hints=hints.stacked()).clip(0, 1), None
 
 
-class LiteRefiner:
-    """Refines the whole frame in one pass at the analysis size."""
+class Lite:
+    """Finds the subject, people and a chosen object, each in one pass at the analysis size."""
 
-    def __init__(self, network: Network, name: str = "lite") -> None:
-        self._network = network
-        self.name = name
-        self.device = network.device
+    has_local_step = False
+
+    def __init__(self, network: Network, name: str) -> None:
+        self._network, self.name, self.device = network, name, network.device
+
+    @staticmethod
+    def fits(network: Network) -> bool:
+        return set(network.inputs) == {"picture", *_NOT_ASKED}
 
     def refine(
+        self, frame: Frame, small_rgb: np.ndarray, hints: Hints
+    ) -> tuple[np.ndarray, np.ndarray]:
+        told = hints.stacked()
+        found = self._run("mask people", small_rgb, hints=told, find_subject=_ON, find_people=_ON)
+        return found[0], found[1]
+
+    def people(self, small_rgb: np.ndarray) -> np.ndarray:
+        return self._run("people", small_rgb, find_people=_ON)[0]
+
+    def look(
         self,
-        frame: Frame,
-        small_rgb: np.ndarray,
-        initial: np.ndarray,
-        histogram: np.ndarray,
-        tracked: np.ndarray | None,
-    ) -> np.ndarray:
-        """The object's map, at the size of ``small_rgb``."""
-        hints = stack_hints(initial, histogram, tracked)
-        found = self._network.run(picture=small_rgb, hints=hints).clip(0, 1)
-        return drop_surfaces(found, small_rgb)
+        rgb: np.ndarray,
+        levels: np.ndarray,
+        window: Window,
+        *,
+        rough: Patch | None = None,
+        points: Sequence[Point] = (),
+        memory: Sequence[np.ndarray] = (),
+    ) -> Sighting:
+        """With a picture and its ``level_table`` bound to it, this is a ``Look``."""
+        inner = (Point(*window.inner(x, y), on_object) for x, y, on_object in points)
+        mask, keys, confidence = self._run(
+            "chosen keys confidence",
+            cv2.LUT(shrink(cropped(rgb, window)), levels),
+            prompts=stack_prompts(rough.over(window) if rough else None, inner),
+            memory=np.concatenate(memory or [NO_MEMORY]),
+            find_chosen=_ON,
+        )
+        appearance = np.column_stack([keys, key_labels(mask)])
+        return Sighting(Patch(mask, window), confidence.item(), appearance)
+
+    def _run(self, outputs: str, picture: np.ndarray, **inputs: np.ndarray) -> list[np.ndarray]:
+        found = self._network.run_all(outputs.split(), picture=picture, **_NOT_ASKED | inputs)
+        # ONNX Runtime's sigmoid strays a rounding error outside its range.
+        return [
+            v if name == "keys" else v.clip(0, 1)
+            for name, v in zip(outputs.split(), found, strict=True)
+        ]

@@ -1,14 +1,18 @@
-"""Choosing the refiner that the settings name."""
+"""Loading the networks that the settings name."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.core.resize import ANALYSIS_SIZE
+from salcam.refine.prompts import Hints
 from salcam.refine.settings import RefinerSettings
+
+if TYPE_CHECKING:
+    from salcam.refine.lite import Lite
 
 LITE_PATH = Path(__file__).with_name("lite.onnx")
 
@@ -17,48 +21,70 @@ class Refiner(Protocol):
     name: str
     device: str
     """What it really runs on: "CPU" or "CUDA"."""
+    has_local_step: bool
+    """Whether it sharpens a large photo's edges by itself."""
 
     def refine(
-        self,
-        frame: Frame,
-        small_rgb: np.ndarray,
-        initial: np.ndarray,
-        histogram: np.ndarray,
-        tracked: np.ndarray | None,
-    ) -> np.ndarray:
-        """Return the object's map, at any size. The maps given are of ``small_rgb``'s size."""
+        self, frame: Frame, small_rgb: np.ndarray, hints: Hints
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """The subject's map at any size; and people's, if this network finds them."""
+
+
+class Networks(NamedTuple):
+    refiner: Refiner
+    objects: "Lite"
+    """Finds people and chosen objects: the refiner itself if it can, else the built-in network."""
+
+
+def load_networks(settings: RefinerSettings) -> Networks | None:
+    if (refiner := load_refiner(settings)) is None:
+        return None
+    from salcam.refine.lite import Lite
+
+    return Networks(refiner, refiner if isinstance(refiner, Lite) else _built_in(settings))
+
+
+def _built_in(settings: RefinerSettings) -> "Lite":
+    from salcam.refine.lite import Lite
+    from salcam.refine.runtime import Network
+
+    return Lite(Network(LITE_PATH, settings), "lite")
 
 
 def load_refiner(settings: RefinerSettings) -> Refiner | None:
     """Load ``settings.model``; a file's inputs tell which kind of network it holds."""
     if settings.model.lower() == "none":
         return None
+    if settings.model.lower() == "lite":
+        return _built_in(settings)
     # ONNX Runtime is slow to import, so only a real refiner pays for it.
-    from salcam.refine.lite import LiteRefiner
+    from salcam.refine.lite import SUBJECT_INPUTS, Lite, SubjectOnlyLite
     from salcam.refine.official import OfficialRefiner
     from salcam.refine.runtime import Network
 
-    if settings.model.lower() == "lite":
-        return LiteRefiner(Network(LITE_PATH, settings))
-    path, side = Path(settings.model).expanduser(), ANALYSIS_SIZE
+    path = Path(settings.model).expanduser()
     network = Network(path, settings)
-    # A user's file is run once, so that it fails now and not at some keyframe.
-    rgb, hints = np.zeros((side, side, 3), np.uint8), np.zeros((3, side, side), np.float32)
-    if network.inputs == {"picture": rgb.shape, "hints": hints.shape}:
-        _check(network.run(picture=rgb, hints=hints), path)
-        return LiteRefiner(network, path.name)
+    if Lite.fits(network):
+        return _checked(Lite(network, path.name), path)
+    if network.inputs == SUBJECT_INPUTS:
+        return _checked(SubjectOnlyLite(network), path)
     if OfficialRefiner.fits(network):
-        _check(OfficialRefiner(network, video_side=16).refine(Frame(rgb), rgb, *hints), path)
+        _checked(OfficialRefiner(network, video_side=16), path)
         return OfficialRefiner(network)
     found = ", ".join(f"{name} {list(shape)}" for name, shape in network.inputs.items())
     raise _wrong_network(path, f"its inputs are {found or 'none'}")
 
 
-def _check(answer: np.ndarray, path: Path) -> None:
+def _checked(refiner: Refiner, path: Path) -> Refiner:
+    """Run a user's file once, so that it fails now and not at some keyframe."""
+    rgb = np.zeros((ANALYSIS_SIZE, ANALYSIS_SIZE, 3), np.uint8)
+    nothing = np.zeros(rgb.shape[:2], np.float32)
+    answer, _ = refiner.refine(Frame(rgb), rgb, Hints(nothing, nothing, nothing))
     if answer.ndim != 2 or answer.dtype != np.float32 or not answer.size:
         raise _wrong_network(path, f"its output is {answer.dtype} {list(answer.shape)}")
     if np.isnan(answer).any():
         raise _wrong_network(path, "its output is NaN")
+    return refiner
 
 
 def _wrong_network(path: Path, fault: str) -> SalcamError:

@@ -13,6 +13,7 @@ import numpy as np
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.core.resize import enlarge
+from salcam.refine.prompts import Hints
 from salcam.refine.runtime import Network
 
 STILL_SIDE = 900
@@ -26,6 +27,8 @@ _STD = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 class OfficialRefiner:
+    has_local_step = True
+
     def __init__(
         self, network: Network, still_side: int = STILL_SIDE, video_side: int = VIDEO_SIDE
     ) -> None:
@@ -42,19 +45,13 @@ class OfficialRefiner:
         plane = [1, 1, None, None]
         return fixed == {"image": [1, 3, None, None], "mask": plane, "coarse": plane, "local": []}
 
-    def refine(
-        self,
-        frame: Frame,
-        small_rgb: np.ndarray,
-        initial: np.ndarray,
-        histogram: np.ndarray,
-        tracked: np.ndarray | None,
-    ) -> np.ndarray:
+    def refine(self, frame: Frame, small_rgb: np.ndarray, hints: Hints) -> tuple[np.ndarray, None]:
         """Refine the initial mask, which is the only hint that this network takes."""
-        mask = enlarge(initial, frame.rgb) > 0.5
+        mask = enlarge(hints.initial, frame.rgb) > 0.5
         if not frame.still:
-            return self._global_step(frame.rgb, mask, self._video_side)[0]
-        return self._local_step(frame.rgb, *self._global_step(frame.rgb, mask, self._still_side))
+            return self._global_step(frame.rgb, mask, self._video_side)[0], None
+        whole = self._global_step(frame.rgb, mask, self._still_side)
+        return self._local_step(frame.rgb, *whole), None
 
     def _global_step(self, rgb: np.ndarray, mask: np.ndarray, side: int) -> np.ndarray:
         picture = _with_long_side(rgb, side, cv2.INTER_CUBIC)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,6 +17,16 @@ CHANGE = 24
 IDENTITY = np.dstack(np.meshgrid(*[np.arange(ANALYSIS_SIZE, dtype=np.float32)] * 2))
 """The motion of a scene at rest."""
 COARSE_IDENTITY = IDENTITY[:COARSE, :COARSE].copy()
+
+
+def dense_flow() -> Any:
+    """DIS optical flow (Kroeger et al. 2016), at its fastest."""
+    return cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+
+
+def origins_of(flow: np.ndarray) -> np.ndarray:
+    """Where each pixel came from, given the flow back to the earlier frame."""
+    return cv2.add(flow, IDENTITY)
 
 
 def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
@@ -49,10 +60,10 @@ class Motion:
 
 
 class MotionEstimator:
-    """DIS optical flow (Kroeger et al. 2016) from each frame back to the one before it."""
+    """The flow from each frame back to the one before it."""
 
     def __init__(self) -> None:
-        self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._dis = dense_flow()
         self._previous: tuple[np.ndarray, np.ndarray] | None = None
 
     def update(self, small_rgb: np.ndarray, half_rgb: np.ndarray, fresh: bool) -> Motion:
@@ -63,9 +74,9 @@ class MotionEstimator:
         if fresh or previous is None:
             return Motion(IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)
 
-        flow = self._dis.calc(grey, previous[0], None)  # type: ignore[call-overload]
+        flow = self._dis.calc(grey, previous[0], None)
         coarse = cv2.resize(flow, (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE) + COARSE_IDENTITY
-        return Motion(cv2.add(flow, IDENTITY), coarse, thumbnail, warp(previous[1], coarse))
+        return Motion(origins_of(flow), coarse, thumbnail, warp(previous[1], coarse))
 
 
 def differs(one: np.ndarray, other: np.ndarray, by: int) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 from salcam.core.objects import MOST_OBJECTS, SceneObject
 from salcam.core.resize import Window, shrink
 from salcam.tracking.flow import Motion
+from salcam.tracking.follower import Follower
 
 RECENT_S = 0.5
 """An object seen this recently is matched by its place alone; after that, by its colour too."""
@@ -39,10 +40,22 @@ class Identities:
     def advance(self, motion: Motion) -> None:
         self._tracks = [t._replace(box=t.box.moved(*motion.shift(t.box))) for t in self._tracks]
 
-    def update(self, found: Sequence[SceneObject], small_rgb: np.ndarray, time_s: float) -> None:
-        """Match what a keyframe found with the tracks, best pairs first."""
+    def update(
+        self,
+        found: Sequence[SceneObject],
+        small_rgb: np.ndarray,
+        time_s: float,
+        chosen: Follower | None,
+    ) -> None:
+        """Match what a keyframe found with the tracks, best pairs first.
+
+        A ``chosen`` object is the first found. It keeps its first id, wherever it comes back.
+        """
         seen = [_Track(0, each.box, each.area, _colour(each, small_rgb), time_s) for each in found]
         unmatched = {track.id: track for track in self._tracks}
+        if chosen and chosen.id and seen:
+            seen[0] = seen[0]._replace(id=chosen.id)
+            unmatched.pop(chosen.id, None)
         pairs = [
             (self._likeness(track, new), index, track.id)
             for index, new in enumerate(seen)
@@ -60,10 +73,14 @@ class Identities:
         self._tracks = [t if t.id else t._replace(id=next(self._new_ids)) for t in seen]
         self._tracks += dormant[:MOST_OBJECTS]
         self._updated_s = time_s
+        if chosen and seen:
+            chosen.id = self._tracks[0].id
 
-    def snapshot(self) -> Callable[[list[SceneObject]], list[SceneObject]]:
+    def snapshot(self, chosen: Follower | None) -> Callable[[list[SceneObject]], list[SceneObject]]:
         """A function that gives the pieces of the present frame their ids, at any later time."""
-        return partial(_identified, [t for t in self._tracks if self._is_recent(t)])
+        chosen_id = chosen.id if chosen else 0
+        tracks = [t for t in self._tracks if self._is_recent(t) and t.id != chosen_id]
+        return partial(_identified, tracks, chosen_id)
 
     def _is_recent(self, track: _Track) -> bool:
         return self._updated_s - track.seen_s <= RECENT_S
@@ -87,12 +104,20 @@ def _colour(thing: SceneObject, small_rgb: np.ndarray) -> tuple[float, ...]:
     return tuple(cv2.mean(small_rgb, mask)[:3])
 
 
-def _identified(tracks: Sequence[_Track], found: list[SceneObject]) -> list[SceneObject]:
+def _identified(
+    tracks: Sequence[_Track], chosen_id: int, found: list[SceneObject]
+) -> list[SceneObject]:
     """Each piece takes the nearest track's id. Pieces with one id are parts of one object."""
     named: dict[int, SceneObject] = {}
-    for piece in found if tracks else []:
+    for piece in found:
+        if chosen_id and piece.is_subject:
+            named[chosen_id] = replace(piece, id=chosen_id)
+            continue
         box = piece.box
-        track = max(tracks, key=lambda t: (t.box.iou(box), -math.dist(t.box.centre, box.centre)))
+        free = [t for t in tracks if t.id not in named or named[t.id].source is piece.source]
+        if not free:
+            continue
+        track = max(free, key=lambda t: (t.box.iou(box), -math.dist(t.box.centre, box.centre)))
         if whole := named.get(track.id):
             named[track.id] = replace(whole, small_mask=whole.small_mask | piece.small_mask)
         else:

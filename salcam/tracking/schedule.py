@@ -44,13 +44,14 @@ class Schedule:
         self._resting = 0
         self._newcomer, self._fast, self._unexplained = False, False, 0.0
 
-    def is_due(self, time_s: float, motion: Motion, histogram: np.ndarray) -> bool:
-        """Whether this frame, with its histogram saliency, should be a keyframe."""
+    def is_due(self, time_s: float, motion: Motion, histogram: np.ndarray, stretch: float) -> bool:
+        """Whether this frame should be a keyframe, with the interval times ``stretch``."""
         if self._last is None or not self._interval_s:
             return True
         waited = time_s - self._last[0] + 1e-3  # containers round times to a millisecond
         if self._resting >= _SETTLING_KEYFRAMES and self._at_rest(motion):
             return waited >= max(self._interval_s, REST_INTERVAL_S)
+        waited /= stretch
         self._newcomer |= bool(np.mean(histogram[::2, ::2] * motion.changed) > NEWCOMER_SHARE)
         self._unexplained += np.count_nonzero(motion.changed) / motion.changed.size
         # What leaves the picture fast leaves nothing unexplained, but may leave a ghost.

@@ -14,6 +14,7 @@ from salcam.tracking.palette import Palette
 from salcam.tracking.settings import TrackingSettings
 
 _VELOCITY_MEMORY_S = 0.15
+_PEOPLE_FADE_S = 0.4  # a person whom one keyframe misses stays bright
 # Trimming a mask that is about to be replaced anyway would make its area pulse.
 _TRAIL_AFTER_S = 0.2
 
@@ -34,6 +35,9 @@ class Tracker:
         self._settings = settings
         self._answer: np.ndarray | None = None
         self._smoothed: np.ndarray | None = None
+        self.people: np.ndarray | None = None
+        """The people's map, moved to the present frame."""
+        self._answered = False
         self._late: _LateKeyframe | None = None
         self._carried_s = 0.0
         self._thumbnail = np.zeros((COARSE, COARSE, 3), np.uint8)
@@ -47,7 +51,7 @@ class Tracker:
 
     def forget(self) -> None:
         """Drop the answer, as when keyframes have begun to fail."""
-        self._answer = None
+        self._answer = self.people = None
 
     def advance(self, motion: Motion, elapsed_s: float) -> None:
         """Move everything on to the next frame."""
@@ -59,6 +63,8 @@ class Tracker:
             if self._carried_s > _TRAIL_AFTER_S:
                 moved = self._without_trail(self._unexplained, *moved)
             self._answer, self._smoothed = moved
+        if self.people is not None:
+            self.people = warp(self.people, motion.origins)
         if self._late:
             self._late.origins = warp(self._late.origins, motion.origins)
             self._late.changed |= motion.changed
@@ -71,18 +77,23 @@ class Tracker:
         """Note that the present frame is a keyframe whose answer will come late."""
         self._late = _LateKeyframe(self._thumbnail, IDENTITY, np.zeros_like(self._unexplained))
 
-    def accept(self, answer: np.ndarray) -> None:
+    def accept(self, answer: np.ndarray, people: np.ndarray | None) -> None:
         """Take a keyframe's answer."""
         late, self._late = self._late, None
         self._palette = Palette(late.thumbnail if late else self._thumbnail, answer)
         if late:
             (answer,) = self._without_trail(late.changed, warp(answer, late.origins))
+            people = None if people is None else warp(people, late.origins)
+        if people is not None and self.people is not None:
+            people = np.maximum(people, self.people * math.exp(-self._carried_s / _PEOPLE_FADE_S))
+        self.people, self._answered = people, True
         if self._settings.favour_followed:
             answer = drop_passing(answer, self._velocity)
         self._answer, self._carried_s = answer, 0
 
-    def blend(self, elapsed_s: float, answered: bool) -> np.ndarray | None:
+    def blend(self, elapsed_s: float) -> np.ndarray | None:
         """Ease what is shown towards the answer, and return it; None before any answer."""
+        answered, self._answered = self._answered, False
         if self._smoothed is None or self._answer is None or not self._settings.smoothing_s:
             self._smoothed = self._answer
         else:

@@ -11,8 +11,8 @@ from PIL import Image
 from scipy.ndimage import distance_transform_edt
 
 from salcam.core.errors import SalcamError
+from salcam.core.masks import innermost_point
 from salcam.evaluation.dataset import find_items
-from salcam.evaluation.objects import innermost_point
 from salcam.evaluation.report import table
 from salcam.evaluation.scores import score
 

@@ -16,6 +16,7 @@ from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.refine.load import load_refiner
 from salcam.refine.official import OfficialRefiner
+from salcam.refine.prompts import Hints
 from salcam.refine.settings import RefinerSettings
 
 torch = pytest.importorskip("torch", reason="needs the export group")
@@ -73,8 +74,8 @@ def both_results(theirs, model, network, shape, side, still):
     with torch.no_grad():
         step = steps.process_high_res_im if still else steps.process_im_single_pass
         expected = step(model, *inputs, side)[0, 0].numpy()
-    ours = OfficialRefiner(network, side, side).refine(
-        Frame(rgb, still=still), rgb, mask, mask, None
+    ours, _ = OfficialRefiner(network, side, side).refine(
+        Frame(rgb, still=still), rgb, Hints(mask, mask, None)
     )
     if not still:  # the pipeline takes any size, so salcam leaves out the package's last resize
         mode = (
@@ -122,7 +123,7 @@ def test_pictures_are_scaled_and_tiled_as_the_package_does(exported, shape):
 def test_a_tiny_frame_gives_a_valid_map(exported, shape):
     rgb, mask = scene(*shape)
     refiner = OfficialRefiner(exported[1], 72, 16)
-    values = refiner.refine(Frame(rgb), rgb, mask, mask, None)
+    values, _ = refiner.refine(Frame(rgb), rgb, Hints(mask, mask, None))
     assert 0 <= values.min() <= values.max() <= 1
 
 

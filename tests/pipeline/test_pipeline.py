@@ -10,6 +10,7 @@ import pytest
 import salcam
 from salcam.core.frame import Frame
 from salcam.pipeline import keyframes
+from salcam.refine.load import Networks
 from tests.scenes import ground, iou, with_ball
 
 
@@ -21,17 +22,18 @@ class HeldRefiner:
     def __init__(self):
         self.go = threading.Event()
 
-    def refine(self, frame, small_rgb, initial, histogram, tracked):
+    def refine(self, frame, small_rgb, hints):
         assert self.go.wait(60)
         if self.fault:
             raise self.fault
-        return (small_rgb[..., 0] > 2.0 * small_rgb[..., 1]).astype(np.float32)
+        red = (small_rgb[..., 0] > 2.0 * small_rgb[..., 1]).astype(np.float32)
+        return red, np.zeros_like(red)
 
 
 @pytest.fixture
 def held(monkeypatch):
     refiner = HeldRefiner()
-    monkeypatch.setattr(keyframes, "load_refiner", lambda settings: refiner)
+    monkeypatch.setattr(keyframes, "load_networks", lambda settings: Networks(refiner, refiner))
     yield refiner
     refiner.go.set()
 

@@ -1,17 +1,21 @@
 """The network that ships, through the default pipeline."""
 
+import shutil
+import subprocess
 from itertools import islice
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from skimage import data
+from PIL import Image, ImageDraw, ImageFont
+from skimage import data, segmentation
 
 import salcam
 from salcam.core.frame import Frame, as_rgb
 from salcam.core.resize import shrink
 from salcam.refine.load import LITE_PATH, load_refiner
-from salcam.refine.surfaces import drop_surfaces
+from salcam.refine.prompts import Hints
 from tests.scenes import ground, iou, with_ball
 
 Y, X = np.mgrid[0:1:240j, 0:1:320j][..., None]
@@ -36,7 +40,7 @@ def mask_of():
 
 
 def test_the_file_is_small():
-    assert LITE_PATH.stat().st_size <= 10_000_000
+    assert LITE_PATH.stat().st_size <= 12_000_000
 
 
 @pytest.mark.parametrize("scene", NOTHING)
@@ -58,23 +62,74 @@ def test_plain_shapes_and_letters_are_objects(mask_of, inverted):
 def test_wrong_hints_are_overruled(hint):
     picture, ball = with_ball(ground(), 220)
     wrong = shrink(with_ball(ground(), 70)[1].astype(np.float32)) * (hint == "elsewhere")
-    found = load_refiner(salcam.Config().refiner).refine(None, shrink(picture), *[wrong] * 3)
+    refiner = load_refiner(salcam.Config().refiner)
+    found, _ = refiner.refine(None, shrink(picture), Hints(wrong, wrong, wrong))
     assert iou(found >= 0.5, shrink(ball.astype(np.float32)) >= 0.5) > 0.9
 
 
-def test_only_plain_pieces_that_run_out_of_the_picture_are_surfaces():
-    rgb, lit = shrink(ground()).copy(), np.zeros((256, 256), np.float32)
-    wall, sliver, card, coat = (
-        np.s_[:100, 150:],
-        np.s_[40:140, :5],
-        np.s_[20:80, 40:100],
-        np.s_[150:, 60:130],
-    )
-    for piece in wall, sliver, card, coat:
-        rgb[piece], lit[piece] = 250, 1
-    expected = lit.copy()
-    expected[wall] = expected[sliver] = 0
-    np.testing.assert_allclose(drop_surfaces(lit, rgb), expected, atol=1e-6)
+POOR_LIGHT = {
+    "dim": lambda rgb: rgb * 0.15,
+    "pale": lambda rgb: 255 - (255 - rgb) * 0.15,
+    "foggy": lambda rgb: 110 + rgb * 0.15,
+}
+
+
+@pytest.mark.parametrize("light", POOR_LIGHT)
+@pytest.mark.parametrize("photo", [data.coffee, data.astronaut, data.camera])
+def test_a_photo_in_poor_light_gives_the_clean_photos_mask(mask_of, photo, light):
+    poor = np.rint(POOR_LIGHT[light](photo())).astype(np.uint8)
+    assert iou(mask_of(poor), mask_of(photo())) > 0.9
+
+
+@pytest.mark.parametrize("bars", [((500, 500), (0, 0)), ((0, 0), (400, 300))])
+def test_black_bars_change_nothing_but_the_place(mask_of, bars):
+    barred = np.pad(data.coffee(), (*bars, (0, 0)), constant_values=3)
+    assert iou(mask_of(barred), np.pad(mask_of(data.coffee()), bars)) > 0.9
+
+
+def test_a_round_lens_is_not_an_object_but_what_it_shows_may_be(mask_of):
+    lens = (np.hypot((X - 0.5) * 4 / 3, Y - 0.5) < 0.5).astype(np.uint8)
+    assert not mask_of(ground() * lens).any()
+    picture, ball = with_ball(ground(), 140)
+    assert iou(mask_of(picture * lens), ball) > 0.9
+
+
+def test_a_plain_box_in_a_corner_is_an_object(mask_of):
+    picture = np.full((240, 320, 3), 190, np.uint8)
+    picture[:80, 230:] = 40, 60, 150
+    assert iou(mask_of(picture), picture[..., 0] < 100) > 0.9
+
+
+def test_a_bold_word_is_an_object(mask_of):
+    page = Image.new("L", (640, 480), 255)
+    ImageDraw.Draw(page).text((130, 200), "Way out", 0, ImageFont.load_default(90), stroke_width=2)
+    assert iou(mask_of(np.asarray(page)), np.asarray(page) < 128) > 0.6
+
+
+def test_a_far_object_is_found(mask_of):
+    picture, ball = with_ball(cv2.resize(ground(), (640, 480)), 420, y=170, radius=11)
+    assert iou(mask_of(picture), ball) > 0.6
+
+
+def test_a_large_photo_gets_edges_finer_than_the_networks_own_grid(mask_of):
+    truth = cv2.resize(cv2.GaussianBlur(np.float32(~data.horse()), (0, 0), 1), (2400, 1968)) > 0.5
+    behind = cv2.resize(ground(), truth.shape[::-1])
+    mask = mask_of(np.where(truth[..., None], np.uint8([170, 60, 30]), behind))
+    outline = np.count_nonzero(segmentation.find_boundaries(truth, mode="inner"))
+    assert np.count_nonzero(mask ^ truth) / outline < 1.5  # a cell of that grid is 9 pixels wide
+
+
+def test_the_last_releases_file_still_runs_and_gains_people_and_choosing(tmp_path):
+    shown = ["git", "-C", Path(__file__).parent, "show", "80434e7:salcam/refine/lite.onnx"]
+    if not shutil.which("git") or (git := subprocess.run(shown, capture_output=True)).returncode:
+        pytest.skip("needs the repository's history")
+    (tmp_path / "old.onnx").write_bytes(git.stdout)
+    pipeline = salcam.Pipeline(salcam.Config().updated({"refiner.model": tmp_path / "old.onnx"}))
+    assert "person" in {thing.kind for thing in pipeline.process(data.astronaut()).objects}
+    picture, ball = with_ball(ground(), 220)
+    assert iou(pipeline.process(picture).mask, ball) > 0.9
+    pipeline.choose(220 / 320, 0.5)
+    assert iou(pipeline.process(with_ball(picture, 70)[0]).mask, ball) > 0.9
 
 
 def test_the_wall_above_the_bottles_stays_dark(shared):

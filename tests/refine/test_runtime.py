@@ -11,6 +11,7 @@ from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.refine import runtime
 from salcam.refine.load import load_refiner
+from salcam.refine.prompts import Hints
 from salcam.refine.settings import RefinerSettings
 
 LITE = "(uint8[256,256,3] picture, float[3,256,256] hints) => (float[256,256] map)"
@@ -29,9 +30,9 @@ def load(path, **settings):
 
 
 def refine(refiner):
-    rgb = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)  # no bare surface
+    rgb = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)
     hint = np.ones((256, 256), np.float32)
-    return refiner.refine(Frame(rgb), rgb, hint, 0.5 * hint, 0 * hint)
+    return refiner.refine(Frame(rgb), rgb, Hints(hint, 0.5 * hint, 0 * hint))[0]
 
 
 @pytest.mark.parametrize("name", ["none", "None"])

@@ -1,0 +1,100 @@
+"""A map of part of the picture, and what a network makes of an object in such a part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import cv2
+import numpy as np
+
+from salcam.core.masks import THRESHOLD, box_of
+from salcam.core.resize import ANALYSIS_SIZE, Window, averaged
+
+_SQUARE = ANALYSIS_SIZE, ANALYSIS_SIZE
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A ``float32`` map that covers ``window``, and is zero outside it."""
+
+    values: np.ndarray
+    window: Window = Window()  # noqa: RUF009
+
+    @cached_property
+    def box(self) -> Window | None:
+        """Around the lit part, in the whole picture; None if nothing is lit."""
+        inner = box_of(self.values >= THRESHOLD)
+        if not inner.area:
+            return None
+        return Window(*self.window.outer(*inner[:2]), *self.window.outer(*inner[2:]))
+
+    @cached_property
+    def area(self) -> float:
+        """The lit share of the whole picture."""
+        return np.count_nonzero(self.values >= THRESHOLD) / self.values.size * self.window.area
+
+    def over(self, window: Window, size: tuple[int, int] = _SQUARE) -> np.ndarray:
+        """The same map, drawn over another window at ``size`` (width, height)."""
+        if window == self.window and size == self.values.shape[::-1]:
+            return self.values
+        own = np.array(self.values.shape[::-1])
+        start, end = (own * self.window.inner(*corner) for corner in (window[:2], window[2:]))
+        step = (end - start) / size
+        matrix = np.column_stack([np.diag(step), start + step / 2 - 0.5])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        drawn = cv2.warpAffine(self.values, matrix, size, None, flags, cv2.BORDER_REPLICATE)
+        (left, top), (right, bottom) = (
+            np.rint([-start / step, (own - start) / step]).clip(0).astype(int)
+        )
+        drawn[:top] = drawn[bottom:] = drawn[:, :left] = drawn[:, right:] = 0
+        return np.minimum(drawn, 1, out=drawn)
+
+    def whole(self, most: float = 2048) -> np.ndarray:
+        """The map over the whole picture, as fine as it is here, up to ``most`` pixels a side."""
+        if self.window == Window():
+            return self.values
+        left, top, right, bottom = self.window
+        size = np.divide(self.values.shape[::-1], (right - left, bottom - top))
+        return self.over(Window(), tuple(np.rint(np.minimum(size, most)).astype(int).tolist()))
+
+
+class Point(NamedTuple):
+    """A place, as shares of a picture's width and height, which is on the object or off it."""
+
+    x: float
+    y: float
+    on_object: bool = True
+
+
+class Sighting(NamedTuple):
+    """What one look through a window found."""
+
+    patch: Patch
+    confidence: float
+    """The IoU that the network expects its mask to have: near 0 if the object is not there."""
+    appearance: np.ndarray
+    """How the window looked, on and off the object. Later looks take it as a memory."""
+
+    def of(self, patch: Patch) -> "Sighting":
+        """The same view, in which the object is known to be ``patch``."""
+        appearance = np.column_stack([self.appearance[:, :-1], key_labels(patch.values)])
+        return Sighting(patch, 1.0, appearance)
+
+
+def key_labels(mask: np.ndarray) -> np.ndarray:
+    """For each of a view's 16 × 16 keys, from +1 where it lies on the object to -1 off it."""
+    return 2 * averaged(mask, 16).ravel() - 1
+
+
+class Look(Protocol):
+    """Looks at one picture, through a window, for the object that the other arguments name."""
+
+    def __call__(
+        self,
+        window: Window,
+        *,
+        rough: Patch | None = None,
+        points: Sequence[Point] = (),
+        memory: Sequence[np.ndarray] = (),
+    ) -> Sighting: ...

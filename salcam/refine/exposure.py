@@ -1,0 +1,52 @@
+"""Prepares a picture for the network: without its black bars, and with its levels stretched."""
+
+import cv2
+import numpy as np
+
+from salcam.core.resize import Window
+
+MAX_GAIN = 6
+"""More would turn a bare wall's noise into shapes."""
+_CLIPPED = 0.002  # share of the values that the stretch may clip, at each end
+_BAR_LEVEL, _BAR_DEPTH = 0.08, 0.04  # shares of the brightest value, and of the picture's side
+_LEAST_CONTENT, _LEAST_CONTRAST = 0.2, 0.04  # likewise: between the bars lies a picture, not a band
+
+
+def level_table(rgb: np.ndarray) -> np.ndarray:
+    """The ``uint8`` look-up table that stretches a dim or pale picture over the whole range."""
+    counts = np.bincount(rgb[::3, ::3].ravel(), minlength=256).cumsum()
+    low, high = np.searchsorted(counts, counts[-1] * np.array([_CLIPPED, 1 - _CLIPPED]))
+    gain = min(255 / max(high - low, 1), MAX_GAIN)
+    # What the gain cannot fill is shared out as it was, so a dark wall stays the darker.
+    offset = (255 - gain * (high - low)) * low / max(255 - (high - low), 1)
+    return np.rint((np.arange(256) - low) * gain + offset).clip(0, 255).astype(np.uint8)
+
+
+def stretched(rgb: np.ndarray) -> np.ndarray:
+    return cv2.LUT(rgb, level_table(rgb))
+
+
+def inside_bars(rgb: np.ndarray) -> Window:
+    """The picture between a pair of black bars, as letterboxed video has; else all of it."""
+    red, green, blue = cv2.split(rgb)
+    level = cv2.max(cv2.max(red, green), blue)
+    brightest = int(level.max())
+    top, bottom = _between_bars(level, brightest)
+    left, right = _between_bars(level.T, brightest)
+    return Window(left, top, right, bottom)
+
+
+def _between_bars(level: np.ndarray, brightest: int) -> tuple[float, float]:
+    """Where the rows of the picture begin and end, as shares of the height."""
+    lit = level > _BAR_LEVEL * brightest
+    rows, size = np.flatnonzero(lit.any(axis=1)), len(level)
+    if len(rows) < _LEAST_CONTENT * size:
+        return 0, 1
+    first, last = rows[0] + 1, rows[-1] - 1  # the outermost rows are blends of bar and picture
+    if min(first, size - last) < _BAR_DEPTH * size:
+        return 0, 1
+    # A bar ends in a straight line right across; the outline of an object on black does not.
+    straight = lit[[first, last]].mean() > 0.6 and lit[first:last, [0, -1]].mean(axis=0).min() > 0.3
+    if not straight or level[first:last].std() < _LEAST_CONTRAST * brightest:
+        return 0, 1
+    return first / size, (last + 1) / size

@@ -1,0 +1,139 @@
+"""Follows the object that the user chose, in a window of its own, and knows when it is lost."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from salcam.core.frame import Frame
+from salcam.core.patch import Look, Patch, Point, Sighting
+from salcam.core.resize import Window, cropped, shrink, window_around
+from salcam.tracking.choosing import amend, follow, pick, search, side_of, window_for
+from salcam.tracking.flow import Motion, dense_flow, origins_of, warp
+
+LOST_BELOW, FOUND_FROM = 0.3, 0.6
+"""The network's confidence. Finding takes more than keeping, so that no stranger is taken up."""
+_REMEMBERED_FROM = 0.55
+_LANDMARKS, _LANDMARK_EVERY_S = 2, 1.0  # older views, kept besides the first and the latest
+_SEARCHED = [Window(), *(Window(x, y, x + 0.6, y + 0.6) for y in (0, 0.4) for x in (0, 0.4))]
+
+
+class Task(NamedTuple):
+    """What a keyframe is to do for the follower. ``run`` changes nothing, and suits any thread."""
+
+    run: Callable[[Look], Sighting]
+    frame: Frame
+    points: int
+    """How many of the user's points it deals with."""
+
+
+class Follower:
+    """One choice, from its first point until it is let go. It outlives cuts."""
+
+    def __init__(self, point: Point) -> None:
+        self.patch: Patch | None = None
+        """The object in the present frame; None until it is found, and while it is lost."""
+        self.id = 0
+        """The object's id among the others in view; 0 until it has one."""
+        self._waiting = [point]
+        self._first: np.ndarray | None = None
+        self._views: deque[np.ndarray] = deque(maxlen=_LANDMARKS + 1)
+        self._landmark_s = self._looked_s = self._patch_s = -math.inf
+        self._last_place: Window | None = None
+        self._searched = itertools.cycle(_SEARCHED)
+        self._velocity = np.zeros(2)
+        self._flow, self._grey = dense_flow(), np.empty(0, np.uint8)
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether its first point has been looked at."""
+        return self._first is not None
+
+    @property
+    def has_points_waiting(self) -> bool:
+        return bool(self._waiting)
+
+    def add_point(self, point: Point) -> None:
+        if point.on_object or self.patch or self._waiting:  # else there is nothing to take from
+            self._waiting.append(point)
+
+    def cut(self) -> None:
+        """The next frame has nothing to do with the last."""
+        self.patch, self._last_place, self._looked_s = None, None, -math.inf
+        self._searched = itertools.cycle(_SEARCHED)
+
+    def advance(self, frame: Frame, motion: Motion) -> None:
+        """Carry the object on to this frame, by the flow in a window that moves with it."""
+        if self.patch is None:
+            if place := self._last_place:
+                self._last_place = place.moved(*motion.shift(place))
+            return
+        before, elapsed_s = self.patch, frame.time_s - self._patch_s
+        start = np.array((before.box or before.window).centre)
+        side = side_of(before.window, frame.rgb)
+        window = window_around(tuple(start + self._velocity * elapsed_s), side, frame.rgb)
+        grey = _grey(frame, window)
+        origins = origins_of(self._flow.calc(grey, self._grey, None))
+        self.patch = Patch(warp(before.values, origins), window)
+        self._grey, self._patch_s = grey, frame.time_s
+        if self.patch.box and elapsed_s > 0:
+            self._velocity = (self._velocity + (self.patch.box.centre - start) / elapsed_s) / 2
+
+    def task(self, frame: Frame, interval_s: float) -> Task | None:
+        """What to look for in this frame, if it is time to look."""
+        rgb, patch = frame.rgb, self.patch
+        memory = [] if self._first is None else [self._first, *self._views]
+        if self._waiting:
+            run = partial(_take_points, rgb=rgb, patch=patch, points=tuple(self._waiting))
+        elif frame.time_s - self._looked_s + 1e-3 < interval_s:
+            return None
+        elif patch:
+            run = partial(follow, rgb=rgb, carried=patch, memory=memory)
+        else:
+            windows = [next(self._searched)]
+            if self._last_place:
+                windows.append(window_for(self._last_place, rgb))
+            run = partial(search, rgb=rgb, windows=windows, memory=memory)
+        self._looked_s = frame.time_s
+        return Task(run, frame, len(self._waiting))
+
+    def accept(self, task: Task, sighting: Sighting) -> None:
+        """Take what the task found. If that is late, the next ``advance`` brings it up to date."""
+        time_s, patch = task.frame.time_s, sighting.patch
+        if task.points:
+            del self._waiting[: task.points]
+            self._first, self._landmark_s = sighting.appearance, time_s
+            self._views.clear()
+        needed = 0 if task.points else LOST_BELOW if self.patch else FOUND_FROM
+        if not patch.box or sighting.confidence < needed:
+            self.patch = None
+            return
+        if self.patch is None:
+            self._velocity = np.zeros(2)
+        self.patch, self._last_place = patch, patch.box
+        self._grey, self._patch_s = _grey(task.frame, patch.window), time_s
+        if not task.points and sighting.confidence >= _REMEMBERED_FROM:
+            if time_s - self._landmark_s >= _LANDMARK_EVERY_S:
+                self._landmark_s = time_s
+            elif self._views:
+                self._views.pop()
+            self._views.append(sighting.appearance)
+
+
+def _take_points(
+    look: Look, rgb: np.ndarray, patch: Patch | None, points: tuple[Point, ...]
+) -> Sighting:
+    """The first point of an object that is not in view names it afresh; the others change it."""
+    for point in points:
+        sighting = amend(look, rgb, patch, point) if patch else pick(look, rgb, point)
+        patch = sighting.patch
+    return sighting
+
+
+def _grey(frame: Frame, window: Window) -> np.ndarray:
+    return cv2.cvtColor(shrink(cropped(frame.rgb, window)), cv2.COLOR_RGB2GRAY)
