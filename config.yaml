@@ -59,4 +59,5 @@ stimulation:
 output:
   crf: 23                        # Video compression, 1 to 51: lower is finer and larger.
   preset: superfast              # H.264 effort, ultrafast to slow: slower makes smaller files.
+  format: mp4                    # What --vary makes of a video: mp4, mov, mkv, webm, gif or png (frames).
   sound: true                    # Keep the input's sound in a replayed video.

@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -38,11 +38,13 @@ with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w") as output:
 _PEER = "PyAV libx264 veryfast transcode"
 # Width, height and frames.
 _CLIPS = (320, 240, 270), (640, 480, 270), (1280, 720, 810), (1920, 1080, 135), (3840, 2160, 45)
+_DEVICES, _STRATEGIES = ("argus2", "prima", "alpha-ams"), ("plain", "edges", "saliency", "object")
 
 
 class _Cost(NamedTuple):
     ms: float
     megabytes: float
+    cpu_ms: float
 
 
 class _Bench:
@@ -68,17 +70,18 @@ class _Bench:
         return folder
 
     def python(self, program: str, *arguments: str | Path) -> _Cost:
-        """The wall time and the peak resident memory of one run."""
+        """The wall time, the peak resident memory and the CPU time of one run."""
         command = [sys.executable, "-c", program, *map(str, arguments)]
-        start, peak = time.perf_counter(), 0
+        start, peak, cpu_s = time.perf_counter(), 0, 0.0
         with psutil.Popen(command, env=self._env, stdout=subprocess.DEVNULL) as process:
             while process.poll() is None:
                 with suppress(psutil.Error):
                     peak = max(peak, process.memory_info().rss)
+                    cpu_s = sum(process.cpu_times()[:2])
                 time.sleep(0.005)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
-        return _Cost(1000 * (time.perf_counter() - start), peak / 1e6)
+        return _Cost(1000 * (time.perf_counter() - start), peak / 1e6, 1000 * cpu_s)
 
     def replay(self, source: Path, *options: str, to: str = "out.mp4") -> _Cost:
         return self.python(
@@ -88,6 +91,26 @@ class _Bench:
 
 def _per_frame(cost: _Cost, frames: int) -> str:
     return f"{1000 * frames / cost.ms:.0f} frames/s, {cost.megabytes:.0f} MB"
+
+
+def _vary(bench: _Bench, clip: Path, frames: int, view: str) -> Row:
+    """One run of ``--vary``, beside a run for each of its combinations."""
+    common = "--view", view
+    both = f"implant.name={','.join(_DEVICES)}", f"stimulation.send={','.join(_STRATEGIES)}"
+    varied = *common, "--vary", both[0], "--vary", both[1]
+    bench.replay(clip, *varied, to="varied")  # compiles what each device needs
+    cost = bench.replay(clip, *varied, to="varied")
+    singles = [
+        bench.replay(clip, *common, "--implant", device, "--set", f"stimulation.send={send}")
+        for device, send in product(_DEVICES, _STRATEGIES)
+    ]
+    ms, cpu_ms = sum(each.ms for each in singles), sum(each.cpu_ms for each in singles)
+    note = (
+        f"{cost.ms / ms:.2f} of their time, {cost.cpu_ms / cpu_ms:.2f} of their CPU time; "
+        f"{cost.megabytes:.0f} MB"
+    )
+    what = f"`--vary`, 3 devices × 4 strategies, 640×480, {frames} frames, `{view}`"
+    return Row(what, cost.ms, "Twelve runs", ms, note)
 
 
 def run() -> Iterator[Row]:
@@ -123,6 +146,9 @@ def run() -> Iterator[Row]:
             yield Row(
                 f"640×480, 135 frames, `{' '.join(options)}`", cost.ms, note=_per_frame(cost, 135)
             )
+
+        for view in "phosphene", "compare":
+            yield _vary(bench, short, 135, view)
 
         base = costs["--view", "compare"]
         cost = bench.replay(bench.clip(640, 480, 1350))

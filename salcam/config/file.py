@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel
 
+from salcam.config.record_file import read_record, recorded_settings
 from salcam.core.errors import SalcamError
 
 MAX_BYTES = 2_000_000
@@ -54,7 +55,12 @@ class _Loader(yaml.BaseLoader):
 
 
 def read(path: Path, sections: Container[str]) -> dict[str, Any]:
-    """Return a file's settings as ``{"section.key": value}``."""
+    """Return the settings of a YAML file or a record as ``{"section.key": value}``."""
+    record = read_record(path)
+    return _flattened(recorded_settings(record, path) if record else _document(path), sections)
+
+
+def _document(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -70,6 +76,10 @@ def read(path: Path, sections: Container[str]) -> dict[str, Any]:
     document = _parse(text.expandtabs().replace("\xa0", " ")) or {}
     if not isinstance(document, dict):
         raise SalcamError("Expected sections of `key: value` lines, as `salcam config` prints.")
+    return document
+
+
+def _flattened(document: dict[str, Any], sections: Container[str]) -> dict[str, Any]:
     settings = {}
     for name, content in document.items():
         if name in sections and not content:

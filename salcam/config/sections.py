@@ -39,6 +39,16 @@ class Config(Settings):
     stimulation: StimulationSettings = Field(default_factory=StimulationSettings)
     output: OutputSettings = Field(default_factory=OutputSettings)
 
+    @property
+    def analysis(self) -> tuple[Settings, ...]:
+        """The sections that a pipeline's results depend on."""
+        return self.pipeline, self.saliency, self.refiner, self.tracking
+
+    def value(self, name: str) -> Any:
+        """The setting ``section.key``, as a file holds it."""
+        section, key = name.split(".")
+        return getattr(self, section).model_dump(mode="json")[key]
+
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """Return a copy with ``{"section.key": value}`` changed, or raise SalcamError."""
         values = self.model_dump(exclude_unset=True)
@@ -59,7 +69,7 @@ class Config(Settings):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a YAML file. Settings that it leaves out keep their defaults."""
+        """Read a YAML file or a replay's record. Settings left out keep their defaults."""
         try:
             return cls().updated(config_file.read(Path(path), cls.model_fields))
         except SalcamError as error:

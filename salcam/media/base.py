@@ -1,6 +1,7 @@
 """What every source of frames offers."""
 
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 from weakref import WeakSet
@@ -37,6 +38,14 @@ class Source:
         frames = self._frames()
         self._loops.add(frames)
         return frames
+
+    def frame_times(self) -> list[float]:
+        """The time of each frame that can be read. This may decode the whole input."""
+        times_s = []
+        with suppress(PartlyRead):
+            for frame in self:
+                times_s.append(frame.time_s)
+        return times_s
 
     def close(self) -> None:
         """End any unfinished loop, and release its file."""

@@ -26,12 +26,19 @@ def read_mask(path: Path, threshold: float | None = None) -> np.ndarray:
     """
     values, alpha, lossy = _decode(path)
     if threshold is not None:
-        return _brightest(values) >= threshold
-    if alpha is not None and alpha.min() < alpha.max() / 2:
-        return _from_alpha(values, alpha, path)
-    if alpha is not None and not alpha.any() and (values == values[0, 0]).all():
-        return np.zeros(alpha.shape, bool)
-    return to_mask(values, path, lossy)
+        return brightest(values) >= threshold
+    cut_out = _cut_out(values, alpha, path)
+    return to_mask(values, path, lossy) if cut_out is None else cut_out
+
+
+def read_values(path: Path) -> tuple[np.ndarray, bool]:
+    """Return a picture's upright values as stored, and whether compression has added noise.
+
+    For an object on a transparent background, they are its ``bool`` mask.
+    """
+    values, alpha, lossy = _decode(path)
+    cut_out = _cut_out(values, alpha, path)
+    return values if cut_out is None else cut_out, lossy
 
 
 def read_labels(path: Path) -> np.ndarray:
@@ -48,7 +55,7 @@ def to_mask(values: np.ndarray, name: str | Path, lossy: bool = False) -> np.nda
 
     ``name`` is for messages. ``lossy`` says that compression has added noise, as in JPEG or video.
     """
-    level = _brightest(values)
+    level = brightest(values)
     low, peak = float(level.min()), float(level.max())
     white = 1 if level.dtype.kind == "f" and peak <= 1 else 255 if peak <= 255 else 65535
     coloured = values.ndim == 3 and not all(
@@ -82,10 +89,14 @@ def to_mask(values: np.ndarray, name: str | Path, lossy: bool = False) -> np.nda
     return level >= cut
 
 
-def _from_alpha(values: np.ndarray, alpha: np.ndarray, path: Path) -> np.ndarray:
-    """The object is what is opaque, unless that part looks like a background or a whole mask."""
+def _cut_out(values: np.ndarray, alpha: np.ndarray | None, path: Path) -> np.ndarray | None:
+    """What is opaque, unless that looks like a background or a whole mask; None if all of it is."""
+    if alpha is not None and not alpha.any() and (values == values[0, 0]).all():
+        return np.zeros(alpha.shape, bool)
+    if alpha is None or alpha.min() >= alpha.max() / 2:
+        return None
     opaque = alpha >= alpha.max() / 2
-    seen = _brightest(values)[opaque]
+    seen = brightest(values)[opaque]
     black, white = np.mean(seen < 16), np.mean(seen >= 240)
     if (min(black, white) > 0.01 and black + white > 0.9) or border_share(opaque) == 1:
         raise UnclearMask(
@@ -121,7 +132,8 @@ def _is_lossy_webp(image: Image.Image, path: Path) -> bool:
     return image.format == "WEBP" and b"VP8L" not in path.read_bytes()
 
 
-def _brightest(values: np.ndarray) -> np.ndarray:
+def brightest(values: np.ndarray) -> np.ndarray:
+    """Each pixel's level: its brightest channel."""
     if values.ndim == 2:
         return values
     return np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2])

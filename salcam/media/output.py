@@ -39,13 +39,14 @@ def writing(path: Path) -> Iterator[None]:
 
 def check_targets(paths: Iterable[Path], overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse to write where an input is, by whatever link, or where anything is unasked."""
-    protected = {_identity(path) for path in inputs}
+    protected = None
     for path in paths:
         with writing(path):
             try:
                 mode = path.stat().st_mode
             except FileNotFoundError:
                 continue
+        protected = protected or {_identity(path) for path in inputs}
         if _identity(path) in protected:
             raise SalcamError(f"{path} is the input, which is never overwritten. Pick a new name.")
         if not stat.S_ISREG(mode):

@@ -15,6 +15,7 @@ from salcam.core.transparency import Backdrop
 from salcam.media.base import PartlyRead, Source
 from salcam.media.files import PICTURE_FORMATS, UNREAD_PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from salcam.media.mark import PHOTO, has_mark
+from salcam.media.names import entries, listed, natural_order
 from salcam.media.picture_file import opened, read_picture, to_rgb
 
 _FRAMES_TO_TELL_RATE = 30
@@ -40,19 +41,14 @@ class Pictures(Source):
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
         """The pictures directly in ``folder``, with 2.jpg before 10.jpg."""
-        try:
-            # Hidden files include the ._ copies that macOS leaves.
-            visible = (path for path in folder.iterdir() if not path.name.startswith("."))
-            files = sorted((path for path in visible if not path.is_dir()), key=_natural_order)
-        except OSError as error:
-            raise SalcamError(f"Cannot read the folder {folder}: {error.strerror}.") from error
+        files = [path for path in entries(folder) if not path.is_dir()]
         pictures, videos, unread = (
             [path for path in files if path.suffix.lower() in suffixes]
             for suffixes in (PICTURE_FORMATS, VIDEO_SUFFIXES, UNREAD_PICTURE_SUFFIXES)
         )
         results = _earlier_results(pictures)
         notes = [
-            f"Passed over {_listed(paths)}: {reason}."
+            f"Passed over {listed([path.name for path in paths])}: {reason}."
             for paths, reason in [
                 (videos, "a video is read only when it is named on its own"),
                 (unread, "salcam cannot read this format, so export it as JPEG or PNG"),
@@ -63,7 +59,10 @@ class Pictures(Source):
         if not pictures:
             hints = notes or ["Its subfolders are not searched."]
             raise SalcamError(" ".join([f"{folder} holds no pictures.", *hints]))
-        return cls(sorted(set(pictures) - set(results), key=_natural_order), notes)
+        return cls(sorted(set(pictures) - set(results), key=natural_order), notes)
+
+    def frame_times(self) -> list[float]:
+        return [float(index) for index in range(len(self.files))]
 
     def _frames(self) -> Generator[Frame]:
         faults = []
@@ -92,13 +91,37 @@ def _earlier_results(pictures: Sequence[Path]) -> list[Path]:
     ]
 
 
-def _listed(paths: Sequence[Path], most: int = 5) -> str:
-    more = f" and {len(paths) - most} more" if len(paths) > most else ""
-    return ", ".join(path.name for path in paths[:most]) + more
+class NumberedFrames(Source):
+    """The pictures of a folder as the frames of one video, at ``rate`` frames a second."""
+
+    def __init__(self, folder: Path, rate: float) -> None:
+        super().__init__()
+        pictures = Pictures.in_folder(folder)
+        self.files, self.count, self.rate = pictures.files, pictures.count, rate
+        self.notes = [*pictures.notes, *_gaps(self.files)]
+
+    def frame_times(self) -> list[float]:
+        return [index / self.rate for index in range(len(self.files))]
+
+    def _frames(self) -> Generator[Frame]:
+        for index, path in enumerate(self.files):
+            try:
+                rgb = read_picture(path)
+            except SalcamError as fault:
+                if not index:
+                    raise
+                raise PartlyRead(f"{fault} Only the {index} frames before it were read.") from fault
+            self.end_s = (index + 1) / self.rate
+            yield Frame(rgb, index / self.rate)
 
 
-def _natural_order(path: Path) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path.name
+def _gaps(files: Sequence[Path]) -> list[str]:
+    """A note, if frames that are mostly numbered one by one skip or repeat a number."""
+    numbers = [int(("0", *re.findall(r"\d+", path.stem))[-1]) for path in files]
+    odd = [files[n].name for n in range(1, len(files)) if numbers[n] != numbers[n - 1] + 1]
+    if 0 < len(odd) < len(files) / 2:
+        return [f"The numbering jumps at {listed(odd)}. The frames are evenly spaced all the same."]
+    return []
 
 
 class Animation(Source):

@@ -14,4 +14,7 @@ class OutputSettings(Settings):
     preset: Literal["ultrafast", "superfast", "veryfast", "fast", "medium", "slow"] = Field(
         "superfast", description="H.264 effort, ultrafast to slow: slower makes smaller files."
     )
+    format: Literal["mp4", "mov", "mkv", "webm", "gif", "png"] = Field(
+        "mp4", description="What --vary makes of a video: mp4, mov, mkv, webm, gif or png (frames)."
+    )
     sound: bool = Field(True, description="Keep the input's sound in a replayed video.")

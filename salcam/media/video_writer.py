@@ -47,6 +47,7 @@ class VideoWriter:
         self._draft = self._cleanup.enter_context(
             safe_output(self.path, overwrite, self._source.files)
         )
+        self._open_files = self._cleanup.enter_context(ExitStack())
 
     def write(self, picture: np.ndarray, time_s: float) -> None:
         """Add an RGB or grey picture. The first sets the file's size and its time zero."""
@@ -60,7 +61,12 @@ class VideoWriter:
             raise self._failure(error) from error
 
     def close(self) -> None:
-        """Finish the file. Without a single frame there is none."""
+        """Finish the file and give it its name. Without a single frame there is none."""
+        self.finish()
+        self._cleanup.close()
+
+    def finish(self) -> None:
+        """Write the end of the file and free the encoder, so that ``close`` has only to name it."""
         try:
             if encoder := self._encoder:
                 self._mux(encoder.flush())
@@ -70,14 +76,14 @@ class VideoWriter:
                 self._release(max(end, encoder.last_ticks + self._format.fewest_ticks))
                 if self._sound:
                     self._sound.finish()
-                self._container.close()
-                self._encoder = None
+                self._open_files.close()
+                self._encoder = self._sound = self._held = None
+                del self._container
         except (av.FFmpegError, OSError) as error:
             raise self._failure(error) from error
         except BaseException:
             self.discard()
             raise
-        self._cleanup.close()
 
     def discard(self) -> None:
         """Drop what was written, unless it has been closed."""
@@ -100,13 +106,13 @@ class VideoWriter:
         VIDEO_LIMIT.check(self.path, width, height)
         kind, settings = self._format, self._settings
         options = {"fflags": "+bitexact", "movflags": "+faststart"}  # repeatable; plays at once
-        self._container = self._cleanup.enter_context(
+        self._container = self._open_files.enter_context(
             av.open(f"file:{self._draft}", "w", kind.muxer, container_options=options)
         )
         encoder = Encoder(self._container, kind, settings, (width, height), self._source.rate)
         if isinstance(self._source, Video) and settings.sound and kind.sound:
             self._sound = Sound(self._source, self._container, kind.sound)
-            self._cleanup.callback(self._sound.close)
+            self._open_files.callback(self._sound.close)
         self._encoder = encoder
         return encoder
 

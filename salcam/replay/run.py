@@ -1,137 +1,111 @@
 """Replay: every frame of an input through the pipeline and a view, into files."""
 
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from itertools import chain
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
-from queue import SimpleQueue
-from typing import NamedTuple
 
-import numpy as np
 from numba.core import event
 from tqdm import tqdm
 
 from salcam.config import Config
-from salcam.core.errors import SalcamError
-from salcam.core.frame import Frame
-from salcam.core.result import Result
-from salcam.core.threads import ahead, cores, in_order
-from salcam.media.base import PartlyRead, Source
-from salcam.media.output import safe_output, writing
-from salcam.media.sink import Write, open_sink
-from salcam.media.source import open_source
-from salcam.pipeline import Pipeline
-from salcam.prosthesis.stimulus import StimulusWriter
+from salcam.media.base import PartlyRead
+from salcam.media.output import safe_output
+from salcam.replay.analysis import Analyses, group
+from salcam.replay.checks import check_names, check_options, gaze_notes
+from salcam.replay.clips import Clip, Say, open_clips
+from salcam.replay.combinations import Combination, combine
+from salcam.replay.compile_notice import CompileNotice
+from salcam.replay.drawing import draw_clip
+from salcam.replay.findings import Findings
+from salcam.replay.options import Options
+from salcam.replay.outputs import ClipOutputs
+from salcam.replay.record import Record, network_files, record_path
+from salcam.replay.rerun import Rerun
 from salcam.views.renderer import Renderer
-
-_QUEUE_BYTES = 16 << 20  # of frames waiting between two steps: enough to ride out a keyframe
-_MOST_PIPELINES = 4
-
-
-class _Drawn(NamedTuple):
-    time_s: float
-    picture: np.ndarray
-    levels: np.ndarray | None
-
-
-class _CompileNotice(event.Listener):
-    """Explains the wait, once, if numba has to compile rather than load from its cache."""
-
-    def __init__(self, say: Callable[[str], None]) -> None:
-        self._say, self._said = say, False
-
-    def on_start(self, _: event.Event) -> None:
-        if not self._said:
-            self._said = True
-            self._say("First run: compiling for this machine, which takes some seconds.")
-
-    def on_end(self, _: event.Event) -> None:
-        pass
 
 
 def replay(
     name: str | os.PathLike[str],
     output: str | os.PathLike[str],
     config: Config,
+    options: Options,
     *,
-    stimulus: Path | None = None,
+    rerun: Rerun | None = None,
     overwrite: bool = False,
-    say: Callable[[str], None] = lambda line: None,
+    say: Say = lambda line: None,
 ) -> None:
-    """Write the view of each frame to ``output``, and its electrodes' levels to ``stimulus``.
+    """Write the view of each frame to ``output``, and whatever else ``options`` ask for.
 
     The outputs appear whole or not at all. An input that can be only partly read gives outputs
     for that part, and then raises ``PartlyRead``.
     """
-    if stimulus and os.path.realpath(stimulus) == os.path.realpath(output):
-        raise SalcamError(f"{stimulus} is also the output. Give --stimulus a name of its own.")
-    done, unread = 0, None
+    combinations = combine(config, options.vary)
+    check_options(options, combinations, output)
+    clips = open_clips(name, options, say)
+    inputs = [file for clip in clips for file in clip.files] + network_files(combinations, options)
+    outputs = [ClipOutputs(clip, combinations, output, options.stimulus) for clip in clips]
+    record = None
+    if options.leave_record or rerun:
+        path = record_path(output, options)
+        record = Record(path, Path(name), config, options, combinations, clips)
+        check_names(outputs, path)
+
     with ExitStack() as stack:
-        source = stack.enter_context(open_source("demo" if name == "demo" else Path(name)))
-        # The table is closed before the output takes its name, and named after: both or neither.
-        if stimulus:
-            draft = stack.enter_context(safe_output(stimulus, overwrite, source.files))
-        write = stack.enter_context(open_sink(output, source, config.output, overwrite))
-        if stimulus:
-            add_row = stack.enter_context(_table(draft, stimulus, Renderer(config).electrode_names))
-        stack.enter_context(event.install_listener("numba:compile", _CompileNotice(say)))
-        pipeline = stack.enter_context(Pipeline(config))
-        for note in source.notes:
+        stack.enter_context(event.install_listener("numba:compile", CompileNotice(say)))
+        if record:  # first, so that it takes its name last
+            may_replace = overwrite or record.is_written_already()
+            draft = stack.enter_context(safe_output(record.path, may_replace, inputs))
+        wanted = combinations if options.stimulus else []
+        electrodes = [Renderer(each.config).electrode_names for each in wanted]
+        for clip, files in zip(clips, outputs, strict=True):
+            files.open(stack, electrodes, overwrite, inputs)
+            stack.enter_context(clip.source)
+        analyses = Analyses([] if options.mask else group(combinations)[0], options.choose)
+        for line in dict.fromkeys(
+            f"Refiner: {each.refiner_name}. Device: {each.refiner_device}."
+            for each in analyses.pipelines
+        ):
+            say(line)
+        for note in gaze_notes(options, combinations):
             say(note)
-        say(f"Refiner: {pipeline.refiner_name}. Device: {pipeline.refiner_device}.")
-        frames = stack.enter_context(closing(_draw(source, pipeline, config, bool(stimulus))))
-        bar = stack.enter_context(tqdm(total=source.count, unit="frame", leave=False, disable=None))
-        try:
-            for time_s, picture, levels in frames:
-                write(picture, time_s)
-                if levels is not None:
-                    add_row(levels, time_s)
-                done += 1
-                bar.update()
-        except PartlyRead as fault:
-            unread = fault
-    if unread:
-        raise PartlyRead(f"{unread} What was read is in {output}.") from unread
-    say(f"Wrote {done} frame{'s' * (done != 1)} to {output}.")
+        for note in rerun.differences(record.plan) if rerun and record else ():
+            say(note)
+        findings, faults = _write(clips, outputs, combinations, analyses)
+        if record:
+            record.write(draft, list(zip(findings, outputs, strict=True)))
+
+    for note in (note for each in findings for note in each.notes()):
+        say(note)
+    if record:
+        say(f"Record: {record.path}")
+    if faults:
+        raise PartlyRead("\n".join(map(str, faults)) + f" What was read is in {output}.")
+    count = sum(len(each.times_s) for each in findings)
+    of_clips = f" of {len(clips)} clips" * (len(clips) > 1)
+    ways = f" in {len(combinations)} combinations" * (len(combinations) > 1)
+    say(f"Wrote {count} frame{'s' * (count != 1)}{of_clips}{ways} to {output}.")
 
 
-@contextmanager
-def _table(draft: Path, path: Path, names: Sequence[str]) -> Iterator[Write]:
-    with writing(path), draft.open("w", encoding="utf-8", newline="") as file:
-        table = StimulusWriter(file, names)
-        yield lambda levels, time_s: table.write(time_s, levels)
-
-
-def _draw(source: Source, pipeline: Pipeline, config: Config, levels: bool) -> Generator[_Drawn]:
-    """Decode, analyse and draw on threads, while the caller encodes."""
-
-    def draw(result: Result, renderer: Renderer) -> _Drawn:
-        picture = renderer.render(result)
-        return _Drawn(result.frame.time_s, picture, renderer.levels(result) if levels else None)
-
-    def draw_still(frame: Frame) -> _Drawn:
-        own = idle.get()
-        try:
-            return draw(own.process(frame), Renderer(config))
-        finally:
-            idle.put(own)
-
-    with ExitStack() as stack:
-        frames = iter(source)
-        first = next(frames)
-        depth = min(max(_QUEUE_BYTES // first.rgb.nbytes, 1), 12)
-        frames = stack.enter_context(
-            closing(ahead(chain([first], frames), 1 if first.still else depth))
-        )
-        if first.still:  # photos are unrelated, so each core takes its own
-            count = min(cores(), source.count or 1, depth + 1, _MOST_PIPELINES)
-            idle: SimpleQueue[Pipeline] = SimpleQueue()
-            idle.put(pipeline)
-            for _ in range(count - 1):
-                idle.put(stack.enter_context(Pipeline(config)))
-            yield from in_order(draw_still, frames, count, count)
-        else:
-            renderer = Renderer(config)
-            results = stack.enter_context(closing(pipeline.process_all(frames, depth)))
-            yield from in_order(lambda result: draw(result, renderer), results, depth)
+def _write(
+    clips: Sequence[Clip],
+    outputs: Sequence[ClipOutputs],
+    combinations: Sequence[Combination],
+    analyses: Analyses,
+) -> tuple[list[Findings], list[PartlyRead]]:
+    """Write each clip's drafts. Return what was found, and what could not be read."""
+    findings = [Findings(clip, max(len(analyses.pipelines), 1)) for clip in clips]
+    faults = []
+    total = sum(clip.source.count or 0 for clip in clips) or None
+    with tqdm(total=total, unit="frame", leave=False, disable=None) as bar:
+        for clip, files, found in zip(clips, outputs, findings, strict=True):
+            with closing(draw_clip(clip, combinations, analyses, bool(files.tables))) as frames:
+                try:
+                    for drawn in frames:
+                        files.write(drawn)
+                        found.add(drawn)
+                        bar.update()
+                except PartlyRead as fault:
+                    faults.append(fault)
+            files.finish()
+    return findings, faults

@@ -78,7 +78,10 @@ def test_threads_give_what_a_plain_loop_gives():
     assert said.count("Refiner") == 1
     assert said.endswith("Wrote 12 frames to frames.\n")
     assert "\r" not in said  # no progress bar outside a terminal
-    assert names("frames") == [f"{n:05}.png" for n in range(12)] + ["levels.csv"]
+    assert names("frames") == [f"{n:05}.png" for n in range(12)] + [
+        "levels.csv",
+        "levels.csv.record.json",
+    ]
     header, *rows = csv.reader(Path("frames/levels.csv").read_text().splitlines())
     assert (header[:2], header[-1], len(rows)) == (["time_s", "A1"], "F10", 12)
     renderer = Renderer(salcam.Config())

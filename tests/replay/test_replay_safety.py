@@ -99,8 +99,8 @@ def test_overwrite_replaces_only_the_outputs_and_keeps_them_private():
     before = everything()
     replay("in.mp4", "-o", "old.mp4", "--stimulus", "old.csv", "--overwrite", *FAST)
     replay("photos", "-o", "old", "--overwrite", *FAST)
-    changed = {str(path) for path, content in everything().items() if content != before[path]}
-    assert changed == {"old.mp4", "old.csv", "old/a.png"}
+    changed = {str(path) for path, content in everything().items() if content != before.get(path)}
+    assert changed == {"old.mp4", "old.csv", "old.csv.record.json", "old/a.png"}
     assert Path("old.mp4").stat().st_mode & 0o777 == 0o600
 
 

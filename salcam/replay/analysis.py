@@ -1,0 +1,56 @@
+"""Each frame's results: one for each set of analysis settings among the combinations."""
+
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import ExitStack, closing
+from itertools import tee
+
+from salcam.config import Config
+from salcam.core.frame import Frame
+from salcam.core.result import Result
+from salcam.pipeline import Pipeline
+from salcam.replay.choices import Point
+from salcam.replay.combinations import Combination
+from salcam.replay.own_masks import OwnMasks
+
+
+def group(combinations: Sequence[Combination]) -> tuple[list[Config], list[int]]:
+    """The distinct analyses, and which of them each combination draws from."""
+    configs = {each.config.analysis: each.config for each in combinations}
+    order = list(configs)
+    return list(configs.values()), [order.index(each.config.analysis) for each in combinations]
+
+
+class Analyses:
+    """A pipeline for each configuration; with none, the results come from the user's masks."""
+
+    def __init__(self, configs: Sequence[Config], points: Sequence[Point]) -> None:
+        self._configs, self._points = configs, points
+        self.pipelines = [Pipeline(config) for config in configs]
+        self._restart()
+
+    def copy(self) -> "Analyses":
+        """The same, for another thread."""
+        return Analyses(self._configs, self._points)
+
+    def of_photo(self, photo: Frame, masks: OwnMasks | None) -> Sequence[Result]:
+        if masks:
+            return [masks.photo_result(photo)]
+        self._restart()
+        return [pipeline.process(photo) for pipeline in self.pipelines]
+
+    def of_video(
+        self, frames: Iterable[Frame], masks: OwnMasks | None, depth: int
+    ) -> Generator[Sequence[Result]]:
+        self._restart()
+        branches = zip(self.pipelines, tee(frames, len(self.pipelines)), strict=True)
+        streams = [pipeline.process_all(branch, depth) for pipeline, branch in branches]
+        with ExitStack() as stack:
+            for stream in (streams := [masks.results(frames)] if masks else streams):
+                stack.enter_context(closing(stream))
+            yield from zip(*streams, strict=True)
+
+    def _restart(self) -> None:
+        for pipeline in self.pipelines:
+            pipeline.reset()
+            for point in self._points:
+                pipeline.choose(**point._asdict())
