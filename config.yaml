@@ -31,16 +31,17 @@ view:
   colours: natural               # Or reading colours, as print-on-paper: yellow-on-black, for one.
 
 implant:
-  name: argus2                   # argus2, argus1, prima, alpha-ims, alpha-ams, bvt24, a ROWSxCOLS grid, or custom.
-  model: null                    # scoreboard (dots) or axon-map (streaks); null: the device's own.
+  name: argus2                   # A name from `salcam devices`, a ROWSxCOLS grid, or custom.
+  model: null                    # scoreboard, axon-map, biphasic, smooth or dynaphos; null: the device's own.
   rho: null                      # Spread around an electrode, µm; null: the device's own.
-  lam: 500.0                     # Spread along an axon, µm (axon-map).
+  lam: 500.0                     # Spread along an axon, µm (axon-map, biphasic).
   field_deg: null                # Width of the percept, degrees; null: fits the array.
   size: 256                      # Width of the percept, pixels.
   x_um: 0.0                      # Array's shift right of the fovea, µm.
   y_um: 0.0                      # Its shift up the retina (down the percept), µm.
   rotation_deg: 0.0              # Its rotation, clockwise in the percept.
   eye: right                     # The implanted eye: right or left.
+  hemisphere: right              # A cortical array's side, right or left; it sees the other field.
   pitch_um: null                 # Spacing of a ROWSxCOLS grid, µm; null: spans about 20°.
   electrodes: []                 # The array named custom, in µm: [{name: E1, x: 0, y: 0}, ...].
 
@@ -52,8 +53,17 @@ stimulation:
   dropout: 0.0                   # Share of electrodes that give no light.
   seed: 0                        # Chooses which electrodes drop out.
   rate_hz: null                  # Updates a second; 0: every frame; null: the device's own.
+  coding: amplitude              # What a level sets in the pulses: amplitude or frequency.
+  amplitude: 3.0                 # Amplitude at full level, in thresholds (biphasic).
+  min_amplitude: 1.0             # The same, just above level 0.
+  current_ua: 100.0              # Current at full level, µA (dynaphos).
+  min_current_ua: 40.0           # The same, just above level 0.
+  frequency_hz: null             # Pulses a second at full level; null: the model's own.
+  min_frequency_hz: 0.0          # The same, just above level 0.
+  phase_ms: null                 # Duration of each of a pulse's two phases; null: the model's own.
   fading: false                  # Whether phosphenes fade under steady stimulation.
-  fade_s: 1.0                    # Time constant of fading.
+  fade_like: null                # Fade as one Argus II wearer did, s1 to s9; null: as fade_s says.
+  fade_s: null                   # Time constant of fading; null: fitted to nine wearers.
   recovery_s: 2.0                # Time constant of recovery.
 
 output:

@@ -4,15 +4,18 @@ import tempfile
 import time
 import tracemalloc
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import Any
 
 import numpy as np
-from pulse2percept.implants import ElectrodeArray, ElectrodeGrid, PointSource, retina
-from pulse2percept.models.retina import AxonMapModel, ScoreboardModel
+from pulse2percept.implants import ElectrodeArray, ElectrodeGrid, PointSource, cortex, retina
+from pulse2percept.models.cortex import DynaphosModel
+from pulse2percept.models.retina import AxonMapModel, BiphasicAxonMapModel, ScoreboardModel
+from pulse2percept.stimuli import BiphasicPulseTrain, Stimulus
+from pulse2percept.units import xTh
 
 from benchmarks.timing import Row, median_ms
 from salcam.config import Config
@@ -25,20 +28,28 @@ from salcam.prosthesis.models.bundles import trace_axons
 from salcam.prosthesis.models.model import PhospheneModel
 from salcam.prosthesis.simulator import Simulator
 
-_DEVICES = {
+_RETINAL = {
     "argus1": retina.ArgusI,
     "argus2": retina.ArgusII,
     "prima": retina.PRIMAPivotal,
     "alpha-ims": retina.AlphaIMS,
     "alpha-ams": retina.AlphaAMS,
     "bvt24": retina.Suprachoroidal24,
+    "imie": retina.IMIE,
+    "supra44": retina.Suprachoroidal44,
+    "lorach-75": retina.Lorach2015Array,
+    **{f"ho-{pitch}": partial(retina.Ho2019FlatArray, pitch) for pitch in (55, 40)},
+    **{f"huang-{pitch}": partial(retina.Huang2021Array, pitch) for pitch in (55, 40, 30, 20)},
 }
+_CORTICAL = {"orion": cortex.Orion, "utah": cortex.NeuroPortArray}
 
 
 def reference_implant(name: str, eye: str = "right", **keys: Any) -> Any:
     """pulse2percept's own layout of a device, wrapped so that every one takes currents."""
-    if name in _DEVICES:
-        array = _DEVICES[name](eye=eye).electrode_array
+    if name in _CORTICAL:
+        return _CORTICAL[name]()
+    if name in _RETINAL:
+        array = _RETINAL[name](eye=eye).electrode_array
     elif shape := grid_shape(name):
         array = ElectrodeGrid(shape, keys.get("pitch_um", 5600 / max(shape)))
     else:
@@ -49,37 +60,103 @@ def reference_implant(name: str, eye: str = "right", **keys: Any) -> Any:
 
 def reference_model(name: str, like: PhospheneModel, **keys: Any) -> Any:
     """pulse2percept's model, built with the parameters of ``like`` and the placement ``keys``."""
-    half = like.field_deg / 2
+    half, x_um = like.field_deg / 2, keys.get("x_um", 0)
+    if name in _CORTICAL:
+        x_um += -40_000 if keys.get("hemisphere") == "left" else 20_000
     options = {
-        "rho": like.rho,
         "xrange": (-half, half),
         "yrange": (-half, half),
         "step": like.field_deg / (like.size - 1),
-        "implant_position": (keys.get("x_um", 0), keys.get("y_um", 0)),
+        "implant_position": (x_um, keys.get("y_um", 0)),
         "implant_rotation": keys.get("rotation_deg", 0),
-        "n_threads": 1,
     }
     implant = reference_implant(name, **keys)
+    if like.kind == "dynaphos":
+        return DynaphosModel(implant, **options).build()
+    options |= {"rho": like.rho, "n_threads": 1}
     # It warns where rho exceeds the pitch, and where the axon map is given a subretinal device.
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         if like.kind == "scoreboard":
             return ScoreboardModel(implant, **options).build()
-        cache = {"ignore_pickle": True, "axon_pickle": f"{folder}/axons.pickle"}
-        return AxonMapModel(implant, lam=like.lam, **options, **cache).build()
+        options |= {"ignore_pickle": True, "axon_pickle": f"{folder}/axons.pickle"}
+        model = BiphasicAxonMapModel if like.kind == "biphasic" else AxonMapModel
+        return model(implant, lam=like.lam, loc_od=keys.get("disc", (15.5, 1.5)), **options).build()
+
+
+def reference_trains(
+    names: Sequence[str], amplitudes: Any, frequency_hz: Any, phase_ms: Any, unit: Any = xTh
+) -> dict[str, Any]:
+    """A second of pulses for each electrode that has any, as pulse2percept takes them."""
+    columns = (each.tolist() for each in np.broadcast_arrays(amplitudes, frequency_hz, phase_ms))
+    return {
+        name: BiphasicPulseTrain(hz, amplitude * unit, ms, stim_dur=1000)
+        for name, amplitude, hz, ms in zip(names, *columns, strict=True)
+        if amplitude and hz
+    }
+
+
+def reference_sequence(reference: Any, currents: np.ndarray) -> Callable[[], np.ndarray]:
+    """What gives Dynaphos's percept after each 20 ms row of ``currents``: (rows, size, size).
+
+    Each step takes the samples since the last one, so a row's own sample is in mid-step.
+    """
+    ends = 20.0 * np.arange(1, len(currents) + 1)
+    samples = np.vstack([np.zeros_like(currents[:1]), currents.repeat(2, axis=0)])
+    names, times = reference.implant.electrode_names, 10.0 * np.arange(len(samples))
+    stimulus = Stimulus(samples.T, electrodes=names, time=times)
+    return lambda: np.moveaxis(reference.predict_percept(stimulus, t_percept=ends).data, 2, 0)
+
+
+def _first_frame(reference: Any, stimulus: Any) -> np.ndarray:
+    return reference.predict_percept(stimulus).data[..., 0]
+
+
+def _compared(
+    what: str, ours: Callable[[], np.ndarray], theirs: Callable[[], np.ndarray], frames: int = 1
+) -> Row:
+    expected = theirs()
+    error = np.abs(ours() - expected).max() / expected.max()
+    ms, peer_ms = median_ms(ours, max(100 // frames, 9)) / frames, median_ms(theirs, 3) / frames
+    return Row(what, ms, "pulse2percept", peer_ms, f"differs by {error:.3%} of the peak")
 
 
 def _against_reference(name: str, kind: str, **keys: Any) -> Row:
     model = PhospheneModel(name, kind, **keys)
     reference = reference_model(name, model)
     currents = np.random.default_rng(0).uniform(0.1, 1, len(model.electrode_names))
-    expected = reference.predict_percept(currents).data[..., 0]
-    error = np.abs(model.render(currents) - expected).max() / expected.max()
-    return Row(
+    return _compared(
         f"{name} {kind}, ρ {model.rho:g} µm, {model.field_deg:g}°",
-        median_ms(partial(model.render, currents), 100),
-        "pulse2percept",
-        median_ms(partial(reference.predict_percept, currents), 3),
-        f"differs by {error:.3%} of the peak",
+        partial(model.render, currents),
+        partial(_first_frame, reference, currents),
+    )
+
+
+def _biphasic(**keys: Any) -> Iterator[Row]:
+    model, random = PhospheneModel("argus2", "biphasic", **keys), np.random.default_rng(0)
+    reference, amplitudes = reference_model("argus2", model), random.uniform(0.2, 4, 60)
+    for own, pulses in {
+        "amplitude": (amplitudes, 20, 0.45),
+        "amplitude, frequency and phase": (
+            amplitudes,
+            *random.uniform((5, 0.1), (60, 2), (60, 2)).T,
+        ),
+    }.items():
+        trains = reference_trains(model.electrode_names, *pulses)
+        yield _compared(
+            f"argus2 biphasic, ρ {model.rho:g} µm, {model.field_deg:g}°, uneven {own}",
+            partial(model.render, *pulses),
+            partial(_first_frame, reference, trains),
+        )
+
+
+def _dynaphos(name: str, frames: int = 50) -> Row:
+    model = PhospheneModel(name)
+    currents = np.random.default_rng(0).uniform(40, 140, (frames, len(model.electrode_names)))
+    return _compared(
+        f"{name} dynaphos, {model.field_deg:g}°, a frame of {frames} with changing currents",
+        partial(model.render_sequence, currents),
+        reference_sequence(reference_model(name, model), currents),
+        frames,
     )
 
 
@@ -103,7 +180,12 @@ def _view(name: str, kind: str, width: int, height: int) -> Row:
     maps = random.random((2, 256, 256), np.float32)
     maps[1, :128] = 0
     result, frames = Result(Frame(rgb), shrink(rgb), maps[0], False, None), count()
-    ms = median_ms(lambda: step(replace(result, small_saliency=maps[next(frames) % 2])).grey, 100)
+
+    def draw() -> np.ndarray:
+        index = next(frames)
+        return step(replace(result, small_saliency=maps[index % 2]), time_s=index / 30).grey
+
+    ms = median_ms(draw, 100)
     return Row(f"phosphene view, {name} {kind}, {width}×{height}", ms)
 
 
@@ -114,6 +196,9 @@ def run() -> Iterator[Row]:
     yield _against_reference("argus2", "axon-map")
     yield _against_reference("alpha-ams", "scoreboard")
     yield _against_reference("32x32", "axon-map")
+    yield from _biphasic(rho=300, field_deg=30)
+    yield from _biphasic()
+    yield _dynaphos("orion")
     yield _build("the default axon map", "argus2", "axon-map")
     largest = {"rho": 10, "lam": 5000, "size": MAX_SIZE}
     yield _build("the largest axon map", "128x128", "axon-map", field_deg=120, **largest)
@@ -122,3 +207,8 @@ def run() -> Iterator[Row]:
     yield _view("argus2", "axon-map", 640, 480)
     yield _view("alpha-ams", "scoreboard", 640, 480)
     yield _view("32x32", "axon-map", 640, 480)
+    yield _view("argus2", "biphasic", 640, 480)
+    yield _view("imie", "biphasic", 640, 480)
+    yield _view("prima", "smooth", 640, 480)
+    yield _view("huang-20", "scoreboard", 640, 480)
+    yield _view("orion", "dynaphos", 640, 480)

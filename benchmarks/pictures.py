@@ -31,6 +31,11 @@ SHEETS: dict[str, dict[str, dict[str, Any]]] = {
         "axon-map": {},
         "rho 100, lam 1400": {"implant.rho": 100, "implant.lam": 1400},
         "left eye, turned, shifted": _LEFT_EYE,
+        "biphasic, amplitude": {"implant.model": "biphasic"},
+        "biphasic, frequency": {"implant.model": "biphasic", "stimulation.coding": "frequency"},
+        "prima, scoreboard": {"implant.name": "prima"},
+        "prima, smooth": {"implant.name": "prima", "implant.model": "smooth"},
+        "orion, dynaphos": {"implant.name": "orion"},
     },
     "send": {
         send: _DENSE | {"stimulation.send": send}
@@ -52,11 +57,12 @@ def _tile(picture: np.ndarray, label: str) -> np.ndarray:
 
 
 def _sheet(result: Result, tiles: Mapping[str, Mapping[str, Any]]) -> np.ndarray:
-    """The camera and each tile; in two rows where one would be too wide for a page."""
+    """The camera and each tile; in rows of five where one would be too wide for a page."""
     drawn = [_tile(result.frame.rgb, "camera")]
     for label, changes in tiles.items():
         drawn.append(_tile(Renderer(Config().updated(changes)).render(result, "phosphene"), label))
-    across = len(drawn) if len(drawn) <= 5 else len(drawn) // 2
+    across = min(len(drawn), 5) if len(drawn) != 6 else 3
+    drawn += [np.zeros_like(drawn[0])] * (-len(drawn) % across)
     return np.vstack([np.hstack(drawn[i : i + across]) for i in range(0, len(drawn), across)])
 
 

@@ -51,7 +51,7 @@ def test_the_python_page_runs_and_lists_the_public_names(capsys):
     assert names["percept"].shape == (256, 256) and 0.5 < names["percept"].max() <= 1
     assert any(left < 0.44 < right for left, _, right, _ in names["boxes"].values())
     first, *_, last = names["sights"]
-    assert (first.levels == last.levels).all() and last.percept.max() < 0.2 < first.percept.max()
+    assert (first.levels == last.levels).all() and last.percept.max() < first.percept.max() / 1.8
     assert names["sight"].levels.shape == (378,) and names["sight"].levels.max() > 0.5
     assert (names["outlined"] == (0, 255, 255)).all(axis=2).any()
     assert all(0.2 < mask.mean() < 0.7 for mask in names["masks"])

@@ -60,7 +60,7 @@ class Sight:
 
 
 class Simulator:
-    """Simulates a retinal implant on a stream of frames. Use it from one thread at a time.
+    """Simulates a visual implant on a stream of frames. Use it from one thread at a time.
 
     Parameters
     ----------
@@ -148,7 +148,8 @@ class Simulator:
         if last is None or not _continues(last, now):
             self._restart()
         levels = self._encoder.step(result, gaze)
-        percept = self._perception.step(levels, now.time_s - last.time_s if last else 0)
+        elapsed_s = now.time_s - last.time_s if last else 0
+        percept = self._perception.step(levels, elapsed_s, now.still)
         self._last, self._gaze = now, gaze
         return Sight(now.time_s, levels.copy(), percept, self._encoder.window)
 

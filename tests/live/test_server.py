@@ -159,7 +159,7 @@ def test_a_change_that_keeps_the_electrodes_does_not_bring_a_faded_percept_back(
         assert max(await peaks_after(ws, {"stimulation.fading": False})) > first / 2
 
     steady = {"view.name": "phosphene", "stimulation.send": "plain", "stimulation.fading": True}
-    talk(start(settings=steady), conversation)
+    talk(start(settings=steady | {"stimulation.fade_s": 1}), conversation)
 
 
 def test_a_model_that_cannot_be_built_is_refused_and_the_settings_return(start):

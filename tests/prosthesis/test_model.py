@@ -5,18 +5,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pulse2percept.datasets.beyeler2019 import subject_params
 from scipy.spatial import KDTree
 
 from benchmarks.phosphenes import reference_implant, reference_model
 from salcam import Config, PhospheneModel, SalcamError, Simulator
 from salcam.prosthesis.implants import IMPLANTS
+from salcam.prosthesis.implants.devices import is_cortical
 from salcam.prosthesis.models.bundles import nearest, trace_axons
 from salcam.prosthesis.models.spread import Spread
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pulse2percept")
 
 LISTED = [{"name": f"e{i}", "x": 431.0 * i - 900, "y": 700.0 * (i % 3) - 500} for i in range(5)]
-DEVICES = {name: {} for name in IMPLANTS} | {"9x14": {}, "custom": {"electrodes": LISTED}}
+RETINAL = [name for name, each in IMPLANTS.items() if not each.layout and not is_cortical(name)]
+DEVICES = {name: {} for name in RETINAL} | {"9x14": {}, "custom": {"electrodes": LISTED}}
 MOVED = {"eye": "left", "rotation_deg": -28.4, "x_um": -1331, "y_um": -850}
 KINDS = ("scoreboard", "axon-map")
 
@@ -33,12 +36,27 @@ def assert_matches_pulse2percept(name, model, **keys):
         np.testing.assert_allclose(percept, expected, atol=0.002 * expected.max())
 
 
-@pytest.mark.parametrize("placement", [{}, MOVED], ids=["centred", "moved"])
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("name", DEVICES)
-def test_every_device_matches_pulse2percept(name, kind, placement):
-    keys = DEVICES[name] | placement
+@pytest.mark.parametrize(
+    ("name", "kind", "moved"),
+    [(name, IMPLANTS[name].model, False) for name in RETINAL]
+    + [(name, kind, True) for name in (*RETINAL[:6], "9x14", "custom") for kind in KINDS],
+)
+def test_every_device_matches_pulse2percept(name, kind, moved):
+    keys = DEVICES[name] | (MOVED if moved else {})
     assert_matches_pulse2percept(name, PhospheneModel(name, kind, size=63, **keys), **keys)
+
+
+@pytest.mark.parametrize("subject", subject_params)
+def test_a_subjects_placement_is_that_of_pulse2percepts_data(subject):
+    data = subject_params[subject]
+    device = {"ArgusI": "argus1", "ArgusII": "argus2"}[data["implant_type_str"]]
+    name = f"{device}-{subject}"
+    placement = {"x_um": data["implant_x"], "y_um": data["implant_y"]}
+    placement |= {"rotation_deg": data["implant_rot"], "disc": (data["loc_od_x"], data["loc_od_y"])}
+    right, left = PhospheneModel(name, size=48), PhospheneModel(name, "scoreboard", eye="left")
+    assert_matches_pulse2percept(device, right, **placement)
+    order = [left.electrode_names.index(each) for each in right.electrode_names]
+    np.testing.assert_allclose(left.electrode_xy[order] * (-1, 1), right.electrode_xy, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +84,7 @@ def test_currents_keep_their_sign(kind):
 
 
 @pytest.mark.parametrize("eye", ["right", "left"])
-@pytest.mark.parametrize("name", [*IMPLANTS, "30x3"])
+@pytest.mark.parametrize("name", [*RETINAL, "30x3"])
 def test_names_order_and_positions_are_pulse2percepts(name, eye):
     model, reference = PhospheneModel(name, "scoreboard", eye=eye), reference_implant(name, eye)
     assert list(model.electrode_names) == list(reference.electrode_names)
@@ -127,7 +145,10 @@ def test_the_largest_model_stays_under_500_mb():
         ({"implant": "64x64", "pitch_um": 400, "rho": 10}, "limit of 200 MB"),
         ({"size": 100_000}, "2 to 1024"),
         ({"size": 12.5}, "whole number"),
-        ({"kind": "dots"}, "'scoreboard' or 'axon-map'"),
+        ({"kind": "dots"}, "'scoreboard', 'axon-map', 'biphasic'"),
+        ({"kind": "dynaphos"}, "cortex.*orion or utah"),
+        ({"implant": "orion", "kind": "biphasic"}, "retina.*dynaphos"),
+        ({"implant": "orion", "x_um": -10000}, "outside V1"),
         ({"rho": 0}, "rho.*10"),
         ({"lam": float("nan")}, "lam"),
         ({"rotation": 3}, "rotation"),

@@ -50,7 +50,7 @@ def test_one_pixel_stripes_give_even_levels(seen, size, axes):
             for send, level in (("plain", 4 / 7), ("edges", 0), ("object+edges", 3 / 7)):
                 # With eight levels, mid-grey lies just between two of them.
                 device = encoder(name, send=send, framing=framing, levels=8)
-                levels = device.step(result, CENTRE)[: 20 if name == "bvt24" else None]
+                levels = device.step(result, CENTRE)[device.array.driven_index]
                 np.testing.assert_allclose(levels, level, atol=1e-6, err_msg=f"{name} {framing}")
 
 

@@ -156,7 +156,7 @@ def test_a_strategy_is_called_at_the_devices_rate_and_its_faults_lose_nothing():
             raise KeyError("the user's own")
         return result.mask
 
-    simulator = Simulator(config(fading=True, dropout=0.5), send=send)
+    simulator = Simulator(config(fading=True, fade_s=1, dropout=0.5), send=send)
     for _ in range(5):
         simulator.step(WHITE, mask=[[True]])
     with pytest.raises(KeyError):
@@ -188,7 +188,8 @@ def test_gaze_may_leave_the_picture_and_holds_through_a_blink():
 @pytest.mark.parametrize("start", [0, -1.5, 1.8e9])
 def test_a_photo_given_times_fades_in_the_percept_and_not_in_the_levels(seen, start):
     for photo in WHITE, seen(WHITE, still=True):
-        simulator, times = Simulator(config(send="plain", fading=True)), np.array([0, 0.1, 0.7, 2])
+        simulator = Simulator(config(send="plain", fading=True, fade_s=1))
+        times = np.array([0, 0.1, 0.7, 2])
         sights = [simulator.step(photo, time_s=start + time) for time in times]
         assert all((sight.levels == 1).all() for sight in sights)
         np.testing.assert_allclose([s.percept.max() for s in sights], np.exp(-times), atol=1e-5)
@@ -215,7 +216,7 @@ def test_the_percept_is_the_models_on_a_fixed_scale():
 @pytest.fixture
 def faded():
     """A simulator that has seen white for ten seconds, and its settings."""
-    settings = config(send="plain", fading=True)
+    settings = config(send="plain", fading=True, fade_s=1)
     simulator = Simulator(settings)
     simulator.step(WHITE)
     assert not simulator.step(WHITE, time_s=10).grey.any()

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from export import fit_fading
 from salcam import Config, Simulator
+from salcam.prosthesis.models.fading import FITTED, Curve
 
 WHITE = np.full((12, 20), 255)
 
@@ -64,9 +66,38 @@ def test_fading_and_recovery_follow_their_time_constants_at_any_frame_rate(play,
 
 
 def test_a_photo_or_a_new_source_starts_afresh(seen, play):
-    device = simulator(fading=True)
+    device = simulator(fading=True, fade_s=1)
     np.testing.assert_allclose(play(device, [0, 9, 0], lambda t: 1), [1, 0, 1], atol=0.001)
     for brightness in (1, 0, 1, 1):
         photo = seen(WHITE * brightness, time_s=0.01, still=True)
         assert (device.step(photo).levels == brightness).all()
     assert play(device, [0.02], lambda t: 0.5) == pytest.approx(0.5)
+
+
+@pytest.fixture(scope="module")
+def wearers():
+    return fit_fading.by_wearer(fit_fading.load_traces())
+
+
+@pytest.mark.parametrize("name", FITTED)
+def test_the_fading_constants_are_the_fit_to_the_wearers_curves(wearers, name):
+    assert wearers.keys() == FITTED.keys()
+    assert len(wearers[name]) == (45 if name == "all" else 5)
+    np.testing.assert_allclose(fit_fading.fit(wearers[name]), FITTED[name], rtol=0.05)
+
+
+def test_the_fit_finds_a_known_curve():
+    time_s = np.arange(120) / 2
+    trace = fit_fading.Trace("s1", time_s, 0.3 * np.exp(-time_s / 2) + 0.7 * np.exp(-time_s / 40))
+    assert fit_fading.fit([trace]) == Curve(0.3, 2, 40)
+
+
+@pytest.mark.parametrize(
+    ("keys", "name"),
+    [({}, "all"), ({"fade_like": "s9"}, "s9"), ({"fade_like": "s6", "fade_s": 1}, "s6")],
+)
+def test_a_steady_picture_fades_along_the_fitted_curve(play, keys, name):
+    times, (share, fast_s, slow_s) = np.array([0, 0.2, 0.5, 1, 3, 10, 60]), FITTED[name]
+    expected = share * np.exp(-times / fast_s) + (1 - share) * np.exp(-times / slow_s)
+    peaks = play(simulator(fading=True, **keys), times, lambda t: 1)
+    np.testing.assert_allclose(peaks, expected, atol=1e-5)

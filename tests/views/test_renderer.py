@@ -193,7 +193,7 @@ def test_a_bare_picture_is_refused():
 
 
 def test_a_views_settings_change_in_place_and_a_faded_percept_stays_faded():
-    fading = Config().updated({"stimulation.fading": True})
+    fading = Config().updated({"stimulation.fading": True, "stimulation.fade_s": 1})
     own = Renderer(fading)
     results = [disc(480, 360, time_s=time_s, still=False)[0] for time_s in (0, 10, 10.1)]
     percepts = np.s_[440:, 60:420], np.s_[440:, 548:908]

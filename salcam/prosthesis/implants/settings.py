@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from salcam.core.settings import Settings
-from salcam.prosthesis.implants.devices import CUSTOM, IMPLANTS, MAX_ELECTRODES, check_name
+from salcam.prosthesis.implants.devices import CUSTOM, MAX_ELECTRODES, Kind, check_name, is_cortical
 
 MAX_FIELD_DEG = 120
 MAX_SIZE = 1024
@@ -37,15 +37,18 @@ class Electrode(Settings):
 
 class ImplantSettings(Settings):
     name: str = Field(
-        "argus2", description=f"{', '.join(IMPLANTS)}, a ROWSxCOLS grid, or {CUSTOM}."
+        "argus2", description=f"A name from `salcam devices`, a ROWSxCOLS grid, or {CUSTOM}."
     )
-    model: Literal["scoreboard", "axon-map"] | None = Field(
-        None, description="scoreboard (dots) or axon-map (streaks); null: the device's own."
+    model: Kind | None = Field(
+        None,
+        description="scoreboard, axon-map, biphasic, smooth or dynaphos; null: the device's own.",
     )
     rho: float | None = Field(
         None, ge=10, le=3000, description="Spread around an electrode, µm; null: the device's own."
     )
-    lam: float = Field(500, ge=10, le=5000, description="Spread along an axon, µm (axon-map).")
+    lam: float = Field(
+        500, ge=10, le=5000, description="Spread along an axon, µm (axon-map, biphasic)."
+    )
     field_deg: float | None = Field(
         None,
         ge=1,
@@ -61,6 +64,9 @@ class ImplantSettings(Settings):
         0, ge=-360, le=360, description="Its rotation, clockwise in the percept."
     )
     eye: Literal["right", "left"] = Field("right", description="The implanted eye: right or left.")
+    hemisphere: Literal["right", "left"] = Field(
+        "right", description="A cortical array's side, right or left; it sees the other field."
+    )
     pitch_um: float | None = Field(
         None, ge=10, le=3000, description="Spacing of a ROWSxCOLS grid, µm; null: spans about 20°."
     )
@@ -86,6 +92,20 @@ class ImplantSettings(Settings):
         for name, count in Counter(electrode.name for electrode in self.electrodes).items():
             if count > 1:
                 raise ValueError(f"{count} electrodes are named {name!r}: give each its own name.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_model(self) -> Self:
+        if is_cortical(self.name) and self.model not in (None, "dynaphos"):
+            raise ValueError(
+                f"{self.name} stimulates the cortex, and {self.model} is a model of the retina. "
+                "Set implant.model to dynaphos or null."
+            )
+        if not is_cortical(self.name) and self.model == "dynaphos":
+            raise ValueError(
+                f"dynaphos is a model of the cortex, and {self.name} stimulates the retina. "
+                "Choose the implant orion or utah, or another implant.model."
+            )
         return self
 
     def __hash__(self) -> int:  # built arrays are cached by their settings

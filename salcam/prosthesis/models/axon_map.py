@@ -10,56 +10,54 @@ costs samples + pixels, not their product, whatever λ is.
 import numpy as np
 
 from salcam.core.jit import kernel
-from salcam.prosthesis.models.bundles import trace_axons
+from salcam.prosthesis.models.bundles import Axons
 from salcam.prosthesis.models.spread import Spread
 from salcam.prosthesis.retina import pixel_degrees
 
-_REACH = np.sqrt(-2 * np.log(0.001))  # in λ: how far along an axon the weight stays over 0.001
+REACH = np.sqrt(-2 * np.log(0.001))
+"""In λ: how far along an axon the weight stays over 0.001."""
 _BLEND_DEG = 1.0
 _DARK = -60.0  # stands for the logarithm of 0; its exponential is still a normal float32
 
 
 class AxonMap:
-    def __init__(
-        self,
-        electrodes: np.ndarray,
-        rho: float,
-        lam: float,
-        field_deg: float,
-        size: int,
-        left_eye: bool,
-    ) -> None:
-        axons = trace_axons(field_deg, size, left_eye)
-        # Only samples that some pixel's axon passes, and that the current reaches, are kept.
-        of_pixel = axons.bundle[axons.soma]
-        first, last = np.full(axons.bundle[-1] + 1, np.inf), np.full(axons.bundle[-1] + 1, -1.0)
-        np.minimum.at(first, of_pixel, axons.soma_arc - _REACH * lam)
-        np.maximum.at(last, of_pixel, axons.arc[axons.soma])
-        used = np.flatnonzero(
-            (axons.arc >= first[axons.bundle]) & (axons.arc <= last[axons.bundle])
-        )
-        self._spread = Spread(electrodes, rho, axons.xy[used])
-        used = used[self._spread.reached]
-        self._arc = axons.arc[used] / lam
-
-        start = np.searchsorted(axons.bundle[used], of_pixel)
-        stop = np.searchsorted(used, axons.soma, side="right")
-        lit = stop > start
-        self._runs = np.stack([start[lit], stop[lit]], axis=1).astype(np.int32)
-        self._soma_arc = axons.soma_arc[lit] / lam
-        self._pixel = axons.pixel[lit].astype(np.uint32)
-        self._size = size
-        self._blend = _meridian_blend(field_deg, size)
+    def __init__(self, electrodes: np.ndarray, rho: float, lam: float, axons: Axons) -> None:
+        passed = axons.passed(REACH * lam)
+        self._spread = Spread(electrodes, rho, axons.xy[passed])
+        self._streaks = Streaks(axons, passed[self._spread.reached], lam)
 
     def __call__(self, currents: np.ndarray) -> np.ndarray:
-        spread = self._spread(currents)
-        strength = np.log(np.abs(spread) + np.float32(np.exp(_DARK - 1)))
-        log_light = np.full(self._size**2, _DARK, np.float32)
-        sign = np.zeros(self._size**2, np.float32)
-        _strongest(
-            spread, strength, self._arc, self._runs, self._soma_arc, self._pixel, log_light, sign
+        return self._streaks(self._spread(currents))
+
+
+class Streaks:
+    """Carries the current at the samples ``used`` along the axons, to the pixels."""
+
+    def __init__(self, axons: Axons, used: np.ndarray, lam: float) -> None:
+        start = np.searchsorted(axons.bundle[used], axons.bundle[axons.soma])
+        stop = np.searchsorted(used, axons.soma, side="right")
+        lit = stop > start
+        self.paths = (
+            axons.arc[used] / lam,
+            np.stack([start[lit], stop[lit]], axis=1).astype(np.int32),
+            axons.soma_arc[lit] / lam,
+            axons.pixel[lit].astype(np.uint32),
         )
-        percept = (sign * np.exp(log_light)).reshape(self._size, self._size)
+        """``arc``, ``runs``, ``soma_arc`` and ``pixel``, as ``_strongest`` takes them."""
+        self.size = axons.size
+        self._blend = _meridian_blend(axons.field_deg, axons.size)
+
+    def __call__(self, spread: np.ndarray, stretch: float = 1.0) -> np.ndarray:
+        """The percept, with λ² multiplied by ``stretch``."""
+        strength = np.log(np.abs(spread) + np.float32(np.exp(_DARK - 1)))
+        log_light = np.full(self.size**2, _DARK, np.float32)
+        sign = np.zeros(self.size**2, np.float32)
+        _strongest(spread, strength, stretch, *self.paths, log_light, sign)
+        return self.blended(sign * np.exp(log_light))
+
+    def blended(self, light: np.ndarray) -> np.ndarray:
+        """The pixels' light as a percept, with the seam along the meridian covered."""
+        percept = light.reshape(self.size, self.size)
         rows, sources, mix = self._blend
         percept[rows] += mix @ percept[sources]
         return percept
@@ -89,6 +87,7 @@ def _meridian_blend(field_deg: float, size: int) -> tuple[slice, slice, np.ndarr
 def _strongest(
     spread: np.ndarray,
     strength: np.ndarray,
+    stretch: float,
     arc: np.ndarray,
     runs: np.ndarray,
     soma_arc: np.ndarray,
@@ -109,7 +108,7 @@ def _strongest(
                 while count:
                     top = line[count - 1]
                     crossing = (strength[top] - strength[sample]) / (arc[sample] - arc[top])
-                    crossing += (arc[sample] + arc[top]) / 2
+                    crossing = stretch * crossing + (arc[sample] + arc[top]) / 2
                     if crossing > begins[count - 1]:
                         break
                     count -= 1
@@ -124,7 +123,7 @@ def _strongest(
             while begins[at] > t:
                 at -= 1
             best = line[at]
-            level = strength[best] - (t - arc[best]) ** 2 / 2
+            level = strength[best] - (t - arc[best]) ** 2 / (2 * stretch)
             if level > _DARK / 2:
                 log_light[pixel[i]] = level
                 sign[pixel[i]] = 1 if spread[best] > 0 else -1

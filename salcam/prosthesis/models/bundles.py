@@ -8,7 +8,6 @@ import numpy as np
 from salcam.core.jit import kernel
 from salcam.prosthesis.retina import pixel_positions, to_retina
 
-_DISC_X, _DISC_Y = 15.5, 1.5  # a right eye's optic disc, degrees
 _BUNDLES, _SAMPLES, _LENGTH_DEG = 1000, 500, 50
 _BUCKET_UM = 48.0
 
@@ -29,12 +28,24 @@ class Axons:
     """The sample nearest to each of those pixels."""
     soma_arc: np.ndarray
     """The pixel's own distance from the disc, by way of that sample."""
+    field_deg: float
+    size: int
+
+    def passed(self, reach_um: float) -> np.ndarray:
+        """The samples that some pixel's axon passes within ``reach_um`` of its soma."""
+        of_pixel = self.bundle[self.soma]
+        first, last = np.full(self.bundle[-1] + 1, np.inf), np.full(self.bundle[-1] + 1, -1.0)
+        np.minimum.at(first, of_pixel, self.soma_arc - reach_um)
+        np.maximum.at(last, of_pixel, self.arc[self.soma])
+        return np.flatnonzero((self.arc >= first[self.bundle]) & (self.arc <= last[self.bundle]))
 
 
 @lru_cache(maxsize=2)
-def trace_axons(field_deg: float, size: int, left_eye: bool) -> Axons:
+def trace_axons(
+    field_deg: float, size: int, left_eye: bool, disc_deg: tuple[float, float]
+) -> Axons:
     """Cached, because neither the electrodes nor ρ and λ play a part."""
-    x, y, grown = _grow()
+    x, y, grown = _grow(*disc_deg)
     if left_eye:
         x = -x
     half = field_deg / 2
@@ -52,14 +63,14 @@ def trace_axons(field_deg: float, size: int, left_eye: bool) -> Axons:
     soma = nearest(xy, pixels)
     soma_arc = arc[soma] + _length(pixels - xy[soma])
     order = np.argsort(soma).astype(np.int32)
-    return Axons(xy, bundle, arc, order, soma[order], soma_arc[order])
+    return Axons(xy, bundle, arc, order, soma[order], soma_arc[order], field_deg, size)
 
 
 def _length(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(vectors[:, 0] ** 2 + vectors[:, 1] ** 2)
 
 
-def _grow() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _grow(disc_x: float, disc_y: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A right eye's bundles in degrees, one a row, and which samples come before the raphe.
 
     Every step rounds to ``float32``, as in pulse2percept. A pixel midway between two bundles
@@ -74,13 +85,19 @@ def _grow() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     angle = (start + b * _rounded(np.power, r, c)) * (np.pi / 180)
     u, v = r * _rounded(np.cos, angle), r * _rounded(np.sin, angle)
     grown = np.logical_and.accumulate(np.where(superior, v, -v) >= 0, axis=1)
-    x = u + _DISC_X
-    return x, v + _DISC_Y * (np.maximum(x, 0) / _DISC_X) ** 2, grown
+    x = u + disc_x
+    return x, v + disc_y * (np.maximum(x, 0) / disc_x) ** 2, grown
 
 
 def _rounded(function: np.ufunc, *values: np.ndarray) -> np.ndarray:
     """The nearest ``float32`` to the result, which numpy's own fast versions can miss."""
     return function(*values, dtype=float).astype(np.float32)
+
+
+def by_bucket(bucket: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The order that sorts points by their bucket, and where in it each bucket starts."""
+    order = np.sort(bucket * len(bucket) + np.arange(len(bucket))) % len(bucket)  # a fast argsort
+    return order, np.cumsum(np.bincount(bucket + 1, minlength=count + 1))
 
 
 def nearest(samples: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -89,9 +106,7 @@ def nearest(samples: np.ndarray, points: np.ndarray) -> np.ndarray:
     left, top = x.min(), y.min()
     column, row = ((x - left) / _BUCKET_UM).astype(int), ((y - top) / _BUCKET_UM).astype(int)
     columns, rows = column.max() + 1, row.max() + 1
-    bucket = row * columns + column
-    order = np.sort(bucket * len(x) + np.arange(len(x))) % len(x)  # an argsort, but faster
-    starts = np.cumsum(np.bincount(bucket + 1, minlength=rows * columns + 1))
+    order, starts = by_bucket(row * columns + column, rows * columns)
     found = np.empty(len(points), int)
     from_corner = np.subtract(points, (left, top), dtype=float)
     _search(x[order] - left, y[order] - top, starts, columns, rows, from_corner, found)

@@ -1,24 +1,29 @@
 """The percept over time: fading, then the spatial model, on a fixed scale of brightness."""
 
-from functools import lru_cache
+import math
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 
 from salcam.prosthesis.implants.electrodes import place
 from salcam.prosthesis.implants.settings import ImplantSettings
+from salcam.prosthesis.models.biphasic import brightness
+from salcam.prosthesis.models.dynaphos import STEP_S, Dynaphos, Tissue
 from salcam.prosthesis.models.fading import Fading
 from salcam.prosthesis.models.model import PhospheneModel
-from salcam.prosthesis.models.settings import FadingSettings
+from salcam.prosthesis.models.pulses import OWN_PULSES, Coding
+from salcam.prosthesis.models.settings import PerceptSettings, PulseSettings
+
+_SLACK = 1e-3  # in steps: times that are sums of floats fall just short of a step's end
 
 
 class Percept:
     """One percept, rendered when first read. ``white`` is the model's output that counts as 1."""
 
-    def __init__(self, model: PhospheneModel, white: float, levels: np.ndarray) -> None:
-        self.levels = levels
-        """The effective levels, after fading."""
-        self._model, self._gain = model, 255 / white
+    def __init__(self, render: Callable[[], np.ndarray], white: float) -> None:
+        self._predict, self._gain = render, 255 / white
         # Not cached_property: before Python 3.12, one lock would serve every thread's percepts.
         self._unscaled: np.ndarray | None = None
         self._grey: np.ndarray | None = None
@@ -36,41 +41,98 @@ class Percept:
 
     def _render(self) -> np.ndarray:
         if self._unscaled is None:
-            self._unscaled = self._model.render(self.levels)
+            self._unscaled = self._predict()
         return self._unscaled
 
 
 class Perception:
     """Turns a stream of stimuli into percepts."""
 
-    def __init__(self, implant: ImplantSettings, settings: FadingSettings) -> None:
+    def __init__(self, implant: ImplantSettings, settings: PerceptSettings) -> None:
         self.configure(implant, settings)
         self.reset()
 
-    def configure(self, implant: ImplantSettings, settings: FadingSettings) -> None:
+    def configure(self, implant: ImplantSettings, settings: PerceptSettings) -> None:
         """Change the settings, and keep the adaptation: ``reset`` too if the array is another."""
-        self.model, self._white = _build(implant)
+        pulses = PulseSettings(**settings.model_dump(include=set(PulseSettings.model_fields)))
+        self.model, self._coding, self._white = _prepare(implant, pulses)
         self._settings = settings
-        self._last: Percept | None = None
+        self._last: tuple[np.ndarray, Percept] | None = None
 
     def reset(self) -> None:
         """Forget the earlier stimuli."""
         self._fading = Fading()
+        self._cortex: _Cortex | None = None
 
-    def step(self, levels: np.ndarray, elapsed_s: float) -> Percept:
+    def step(self, levels: np.ndarray, elapsed_s: float, still: bool = False) -> Percept:
         """The percept when ``levels`` begin, ``elapsed_s`` after the last ones did."""
-        levels = self._fading.step(levels, elapsed_s, self._settings)
-        if self._last is None or not np.array_equal(levels, self._last.levels):
-            self._last = Percept(self.model, self._white, levels)
-        return self._last
+        coding, fading = self._coding, self._settings.fading
+        if coding and isinstance(spatial := self.model.spatial, Dynaphos):
+            if self._cortex:
+                self._cortex.step(levels, elapsed_s, coding, fading)
+            else:
+                # Only habituation needs a start from rest; a photo would then stay dark.
+                self._cortex = _Cortex(levels, coding, settled=still or not fading)
+            state = self._cortex.tissue.phosphenes()
+            render = partial(spatial.draw, *state)
+        else:
+            state = levels, self._fading.step(levels, elapsed_s, self._settings)
+            render = partial(_render, self.model, coding, *state)
+        shown = np.concatenate(state)
+        if self._last is None or not np.array_equal(shown, self._last[0]):
+            self._last = shown, Percept(render, self._white)
+        return self._last[1]
+
+
+class _Cortex:
+    """Runs Dynaphos's fixed steps on frame time. Each takes the highest level given during it."""
+
+    def __init__(self, levels: np.ndarray, coding: Coding, settled: bool) -> None:
+        self.tissue = Tissue(len(levels))
+        if settled:
+            self.tissue.settle(coding(levels))
+        self._held = self._highest = levels
+        self._into_step = 0.0
+
+    def step(self, levels: np.ndarray, elapsed_s: float, coding: Coding, habituates: bool) -> None:
+        self._into_step += elapsed_s / STEP_S
+        if steps := math.floor(self._into_step + _SLACK):
+            self.tissue.advance(coding(self._highest), 1, habituates)
+            if steps > 1:
+                self.tissue.advance(coding(self._held), steps - 1, habituates)
+            self._into_step -= steps
+            self._highest = self._held
+        self._held = levels
+        self._highest = np.maximum(self._highest, levels) if self._into_step > _SLACK else levels
+
+
+def _render(
+    model: PhospheneModel, coding: Coding | None, levels: np.ndarray, faded: np.ndarray
+) -> np.ndarray:
+    if coding is None:
+        return model.render(faded)
+    # Fading dims a phosphene to nothing. Weaker pulses would only shrink it.
+    return model.spatial(coding(levels)._replace(gain=faded / np.maximum(levels, 1e-9)))
 
 
 @lru_cache(maxsize=4)
-def _build(implant: ImplantSettings) -> tuple[PhospheneModel, float]:
-    """The model, and the brightness drawn as white: its peak with every electrode at full."""
-    keys = implant.model_dump(exclude={"name", "model"})
-    model = PhospheneModel(implant.name, implant.model, **keys)
+def _prepare(
+    implant: ImplantSettings, pulses: PulseSettings
+) -> tuple[PhospheneModel, Coding | None, float]:
+    """The model, its coding, and the brightness drawn as white: its peak at full levels."""
+    model = _build(implant)
+    coding = Coding(model.kind, pulses) if model.kind in OWN_PULSES else None
     full = np.zeros(len(model.electrode_names))
     full[place(implant).driven_index] = 1
+    if coding and model.kind == "dynaphos":
+        Tissue(len(full)).advance(coding(full), 1, False)  # compiles before the first frame
+        return model, coding, 1.0
     # An array outside the field stays dark: white is never less than one electrode's own peak.
-    return model, max(float(model.render(full).max()), 1.0)
+    least = float(brightness(coding(full)).max()) if coding else 1.0
+    return model, coding, max(float(_render(model, coding, full, full).max()), least)
+
+
+@lru_cache(maxsize=4)
+def _build(implant: ImplantSettings) -> PhospheneModel:
+    keys = implant.model_dump(exclude={"name", "model"})
+    return PhospheneModel(implant.name, implant.model, **keys)

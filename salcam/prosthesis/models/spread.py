@@ -32,7 +32,7 @@ class Spread:
                 f"of {MAX_RASTER_MB} MB. Choose a larger implant.rho."
             )
         self._corners = (corners[:, 1] * self._width + corners[:, 0]).astype(np.uint32)
-        variance = _CELLS_PER_RHO**2 - 1 / 4
+        variance = _CELLS_PER_RHO**2 - SplineReader.VARIANCE
         distance = (corners - centres)[..., None] + np.arange(_STAMP)
         profiles = np.exp(-(distance**2) / (2 * variance)) * _CELLS_PER_RHO / np.sqrt(variance)
         self._profiles = profiles.astype(np.float32)
@@ -41,16 +41,29 @@ class Spread:
         reached = (x > 1) & (x < self._width - 2) & (y > 1) & (y < height - 2)
         self.reached = np.flatnonzero(reached).astype(np.uint32)
         """The points near enough to the array to be lit."""
-        x, y = x[reached], y[reached]
-        column, row = np.rint(x), np.rint(y)
-        self._first_cell = ((row - 1) * self._width + column - 1).astype(np.uint32)
-        self._offsets = np.array([x - column, y - row], dtype=np.float32)
+        self._read = SplineReader(x[reached], y[reached], self._width)
 
     def __call__(self, currents: np.ndarray) -> np.ndarray:
         """F at the ``reached`` points, for ``float32`` currents."""
         raster = np.zeros(self._cells, np.float32)
-        values = np.empty(len(self.reached), np.float32)
         _stamp(currents, self._corners, self._profiles, raster, self._width)
+        return self._read(raster)
+
+
+class SplineReader:
+    """Reads a flat raster of ``width`` columns at fixed points, a cell or more inside its edge."""
+
+    VARIANCE = 1 / 4
+    """Of the blur that reading adds, in cells²."""
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, width: int) -> None:
+        column, row = np.rint(x), np.rint(y)
+        self._width = width
+        self._first_cell = ((row - 1) * width + column - 1).astype(np.uint32)
+        self._offsets = np.array([x - column, y - row], dtype=np.float32)
+
+    def __call__(self, raster: np.ndarray) -> np.ndarray:
+        values = np.empty(len(self._first_cell), np.float32)
         _read(raster, self._width, self._first_cell, self._offsets, values)
         return values
 
