@@ -18,8 +18,9 @@ tracking:
   favour_followed: true          # While the camera follows one object, leave out those it sweeps past.
 
 view:
-  name: compare                  # What to draw: compare, highlight, overlay, phosphene, saliency, mask.
+  name: compare                  # What to draw: compare, highlight, overlay, phosphene, wearer, saliency, mask.
   strength: 0.7                  # How far highlight fades the background; 1 hides it.
+  keep_detail: true              # The fade spares edges, text and dark things; false fades all evenly.
   background_colour: '#000000'   # What the background fades to: a name or '#rrggbb'.
   outline_colour: '#ffe600'      # The object's outline.
   outline_width: 1.2             # In percent of the picture's longer side; 0 draws none.
@@ -28,7 +29,10 @@ view:
   centre_x: 0.5                  # What is magnified by hand: 0 is the left edge, 1 the right.
   centre_y: 0.5                  # Likewise: 0 is the top, 1 the bottom.
   lift: 0.0                      # How far highlight raises a dark object's contrast.
-  colours: natural               # Or reading colours, as print-on-paper: yellow-on-black, for one.
+  colours: natural               # Or reading colours, such as yellow-on-black or black-on-white.
+  field_loss: scotoma            # In the wearer view: scotoma, blind at the gaze; tunnel, around it.
+  field_loss_deg: 24.0           # Diameter of that scotoma or tunnel, degrees.
+  residual_blur_deg: 0.25        # Blur of the sight that is left (Gaussian sigma), degrees.
 
 implant:
   name: argus2                   # A name from `salcam devices`, a ROWSxCOLS grid, or custom.

@@ -1,10 +1,12 @@
-"""Pasting pictures into panels, and the typeface of their labels."""
+"""What the views share: pasting and magnifying pictures, colours, and labels."""
 
 import functools
 
 import cv2
 import numpy as np
-from PIL import ImageFont
+from PIL import Image, ImageDraw, ImageFont
+
+from salcam.core.resize import Window
 
 
 @functools.cache
@@ -18,3 +20,52 @@ def paste(picture: np.ndarray, panel: np.ndarray) -> None:
     top, left = (panel.shape[0] - height) // 2, (panel.shape[1] - width) // 2
     rgb = cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB) if picture.ndim == 2 else picture
     panel[top : top + height, left : left + width] = rgb
+
+
+@functools.lru_cache(maxsize=64)
+def label(text: str, width: int, height: int, colour: str, background: str) -> np.ndarray:
+    """A read-only RGB bar with ``text`` in its middle, made smaller if it would not fit."""
+    size = max(round(0.6 * height), 1)
+    size = max(min(size, int(0.96 * size * width / max(font(size).getlength(text), 1))), 1)
+    bar = Image.new("RGB", (width, height), background)
+    ImageDraw.Draw(bar).text((width / 2, height / 2), text, colour, font(size), anchor="mm")
+    return np.asarray(bar)
+
+
+def as_levels(colour: str) -> np.ndarray:
+    """R, G and B of ``#rrggbb``, from 0 to 255."""
+    return np.array(list(bytes.fromhex(colour[1:])), np.float32)
+
+
+def as_rows(picture: np.ndarray) -> np.ndarray:
+    """A picture as the kernels read it: contiguous, and (H, 3 W) if it is RGB."""
+    rows = np.ascontiguousarray(picture).reshape(len(picture), -1).view()
+    rows.flags.writeable = False  # numba would compile a second time for the other kind
+    return rows
+
+
+def magnified(picture: np.ndarray, window: Window, size: tuple[int, int]) -> np.ndarray:
+    """A window of a picture or map, at a width and height. It may be the picture itself.
+
+    The window is not rounded to whole pixels, which would make a magnified picture move in jerks.
+    """
+    height, width = picture.shape[:2]
+    if window == Window():
+        return picture if size == (width, height) else cv2.resize(picture, size)
+    across = (window.right - window.left) * width / size[0]
+    down = (window.bottom - window.top) * height / size[1]
+    left, top = window.left * width + (across - 1) / 2, window.top * height + (down - 1) / 2
+    return cv2.warpAffine(
+        picture,
+        np.array([[across, 0, left], [0, down, top]]),
+        size,
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+
+
+@functools.lru_cache(maxsize=16)
+def cell_places(pixels: int, cells: int) -> np.ndarray:
+    """Each pixel's place on a grid, in 256ths of a cell, short of the last cell's centre."""
+    place = (np.arange(pixels) + 0.5) * cells / pixels - 0.5
+    return np.clip(np.round(place * 256), 0, (cells - 1) * 256 - 1).astype(np.uint32)

@@ -86,24 +86,3 @@ def _movement(before: np.ndarray, after: np.ndarray, mask: np.ndarray) -> np.nda
     were, found, _ = cv2.calcOpticalFlowPyrLK(new, old, places, places.copy(), maxLevel=2)
     moved = (places - were)[found.ravel() > 0]
     return np.median(moved, axis=0) / mask.shape[::-1] if len(moved) else np.zeros(2)
-
-
-def magnified(picture: np.ndarray, window: Window, like: np.ndarray | None = None) -> np.ndarray:
-    """A window of a picture or map, at its own size or that of ``like``.
-
-    The window is not rounded to whole pixels, which would make a magnified picture move in jerks.
-    """
-    height, width = picture.shape[:2]
-    size = (width, height) if like is None else like.shape[1::-1]
-    if window == Window() and size == (width, height):
-        return picture
-    across = (window.right - window.left) * width / size[0]
-    down = (window.bottom - window.top) * height / size[1]
-    left, top = window.left * width + (across - 1) / 2, window.top * height + (down - 1) / 2
-    return cv2.warpAffine(
-        picture,
-        np.array([[across, 0, left], [0, down, top]]),
-        size,
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )

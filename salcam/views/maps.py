@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from salcam.core.resize import Window
 from salcam.core.result import Result
-from salcam.views.highlight import outlined
+from salcam.views.outline import Outline, on_grid, paint
 from salcam.views.settings import ViewSettings
 
 _HEAT_OPACITY = 0.45
@@ -20,8 +21,10 @@ def draw_overlay(result: Result, settings: ViewSettings) -> np.ndarray:
     heat = cv2.applyColorMap(cv2.convertScaleAbs(result.small_saliency, alpha=255), _HEAT)
     heat = cv2.resize(heat, rgb.shape[1::-1])
     cv2.addWeighted(rgb, 1 - _HEAT_OPACITY, heat, _HEAT_OPACITY, 0, dst=heat)
-    thin = settings.model_copy(update={"outline_width": settings.outline_width * _OUTLINE_SCALE})
-    return outlined(heat, result.small_saliency, thin, strength=0)
+    width = settings.outline_width * _OUTLINE_SCALE
+    outline = Outline(width, settings.outline_colour, settings.background_colour)
+    paint(heat, heat, on_grid(result.small_saliency, Window(), heat), outline)
+    return heat
 
 
 def draw_saliency(result: Result) -> np.ndarray:

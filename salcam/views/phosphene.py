@@ -1,10 +1,16 @@
 """The simulator behind a panel of phosphenes."""
 
+import functools
+import math
+
 from salcam.config import Config
 from salcam.core.result import Result
+from salcam.prosthesis.encoding.framing import span_deg
 from salcam.prosthesis.encoding.strategies import OwnStrategy
+from salcam.prosthesis.implants.electrodes import place
 from salcam.prosthesis.inputs import as_gaze
-from salcam.prosthesis.simulator import Sight, Simulator, same_simulation
+from salcam.prosthesis.settings import ImplantSettings
+from salcam.prosthesis.simulator import CENTRE, Sight, Simulator, same_simulation
 
 
 class PhospheneView:
@@ -15,7 +21,8 @@ class PhospheneView:
         self._simulator: Simulator | None = None
         self._config: Config | None = None
         self._result: Result | None = None
-        self._gaze: tuple[float, float] | None = None
+        self.gaze = CENTRE
+        """Where the wearer last looked; a blink does not move it."""
         self._sight: Sight | None = None
 
     def simulator(self, config: Config) -> Simulator:
@@ -30,8 +37,27 @@ class PhospheneView:
 
     def sight(self, result: Result, config: Config, gaze: tuple[float, float] | None) -> Sight:
         """A result is simulated again only if the gaze or the simulation's settings change."""
-        simulator, gaze = self.simulator(config), as_gaze(gaze)
-        if self._sight is None or result is not self._result or gaze != self._gaze:
+        simulator, gaze = self.simulator(config), as_gaze(gaze) or self.gaze
+        if self._sight is None or result is not self._result or gaze != self.gaze:
             self._sight = simulator.step(result, gaze=gaze)
-            self._result, self._gaze = result, gaze
+            self._result, self.gaze = result, gaze
         return self._sight
+
+    @property
+    def field_deg(self) -> float:
+        """The width of the last sight's percept."""
+        assert self._simulator
+        return self._simulator.field_deg
+
+    def note(self) -> str:
+        """The last percept's width, and how much wider things are in it than in the world."""
+        assert self._config and self._sight
+        window, fov_deg = self._sight.window, self._config.stimulation.camera_fov_deg
+        half = math.atan((window.right - window.left) * math.tan(math.radians(fov_deg) / 2))
+        times = _array_width_deg(self._config.implant) / math.degrees(2 * half)
+        return f"{self.field_deg:.3g}° wide, magnification {times:.{2 if times < 0.95 else 1}f}"
+
+
+@functools.lru_cache(maxsize=4)
+def _array_width_deg(implant: ImplantSettings) -> float:
+    return span_deg(place(implant))[0]

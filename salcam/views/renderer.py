@@ -12,12 +12,20 @@ from salcam.core.resize import ANALYSIS_SIZE, Window, fitted
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.strategies import OwnStrategy
 from salcam.prosthesis.simulator import CENTRE, Sight
-from salcam.views.compare import PANEL, draw_compare, picture_boxes, plain_config
+from salcam.views.compare import (
+    PANEL,
+    draw_compare,
+    picture_boxes,
+    plain_config,
+    window_note,
+    with_window,
+)
 from salcam.views.highlight import HighlightView
 from salcam.views.layout import Layout, Panel
 from salcam.views.maps import draw_mask, draw_overlay, draw_saliency
 from salcam.views.phosphene import PhospheneView
 from salcam.views.settings import VIEWS
+from salcam.views.wearer import draw_wearer
 
 
 def draw(result: Result, view: str | None = None, config: ConfigLike = None) -> np.ndarray:
@@ -29,8 +37,8 @@ def draw(result: Result, view: str | None = None, config: ConfigLike = None) -> 
     ----------
     result : result of ``Pipeline.process``
     view : str, optional
-        "compare", "highlight", "overlay", "phosphene", "saliency" or "mask". The default is the
-        setting ``view.name``.
+        "compare", "highlight", "overlay", "phosphene", "wearer", "saliency" or "mask". The default
+        is the setting ``view.name``.
     config : Config, path of a YAML file, or None
 
     Returns
@@ -106,8 +114,8 @@ class Renderer:
         configured with these settings and draw without a wait. The last four implants are kept.
         """
         blank = np.zeros((ANALYSIS_SIZE, ANALYSIS_SIZE, 3), np.uint8)
-        nothing = np.zeros(blank.shape[:2], np.float32)
-        cls(config).render(Result(Frame(blank), blank, nothing, False, None))
+        subject = np.ones(blank.shape[:2], np.float32)  # with none, nothing would be outlined
+        cls(config).render(Result(Frame(blank), blank, subject, False, None))
 
     def reset(self) -> None:
         """Forget all earlier frames and the gaze, as for a new source."""
@@ -128,7 +136,10 @@ class Renderer:
             picture, panels = self._sheet(result)
         else:
             picture, window = self._picture(result, view)
-            panels = [Panel(view, (0, 0, picture.shape[1], picture.shape[0]), window)]
+            note = _magnification_note(window) if window else ""
+            if view in ("phosphene", "wearer"):
+                note = self._phosphenes.note()
+            panels = [Panel(view, (0, 0, picture.shape[1], picture.shape[0]), window, note)]
         self.layout = Layout(picture.shape[1], picture.shape[0], tuple(panels))
         return picture
 
@@ -137,11 +148,17 @@ class Renderer:
         settings = self._config.view
         match view:
             case "highlight":
-                return self._highlight.draw(result, result.frame.rgb, settings)
+                return self._highlight.draw(result, settings)
             case "overlay":
                 return draw_overlay(result, settings), Window()
             case "phosphene":
                 return cv2.cvtColor(self.sight(result).grey, cv2.COLOR_GRAY2RGB), None
+            case "wearer":
+                percept = self.sight(result).grey
+                field_deg, gaze = self._phosphenes.field_deg, self._phosphenes.gaze
+                return draw_wearer(
+                    result.frame.rgb, percept, field_deg, gaze, self._config
+                ), Window()
             case "saliency":
                 return draw_saliency(result), Window()
             case "mask":
@@ -149,17 +166,20 @@ class Renderer:
         raise SalcamError(f"Unknown view {view!r:.60}. Choose {', '.join(VIEWS)}.")
 
     def _sheet(self, result: Result) -> tuple[np.ndarray, list[Panel]]:
-        camera = fitted(result.frame.rgb, *PANEL)
-        highlight, window = self._highlight.draw(result, camera, self._config.view)
+        config, frame = self._config, result.frame.rgb
+        camera = fitted(frame, *PANEL)
+        highlight, window = self._highlight.draw(result, config.view, camera)
         alone = self._plain_phosphenes.sight(result, self._plain_config, self.gaze)
-        sheet = draw_compare(
-            camera, highlight, alone.grey, self.sight(result).grey, self._config.implant.name
-        )
-        names, windows = (
-            ("camera", "highlight", "alone", "phosphene"),
-            (Window(), window, None, None),
-        )
-        return sheet, list(map(Panel, names, picture_boxes(result.frame.rgb), windows))
+        ours = self.sight(result)
+        boxes = picture_boxes(frame)
+        panels = [
+            Panel("camera", boxes[0], Window(), window_note(ours.window)),
+            Panel("highlight", boxes[1], window, _magnification_note(window)),
+            Panel("alone", boxes[2], None, self._plain_phosphenes.note()),
+            Panel("phosphene", boxes[3], None, self._phosphenes.note()),
+        ]
+        pictures = with_window(camera, ours.window), highlight, alone.grey, ours.grey
+        return draw_compare(pictures, panels, config.implant.name), panels
 
     def sight(self, result: Result) -> Sight:
         """The levels and the percept that the views of this result show."""
@@ -173,6 +193,11 @@ class Renderer:
     @property
     def electrode_names(self) -> Sequence[str]:
         return self._phosphenes.simulator(self._config).electrode_names
+
+
+def _magnification_note(window: Window) -> str:
+    times = 1 / (window.right - window.left)
+    return f"magnified {times:.1f} times" if times >= 1.05 else ""
 
 
 def _check(result: object) -> None:

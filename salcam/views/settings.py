@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from salcam.core.settings import Settings
 
-View = Literal["compare", "highlight", "overlay", "phosphene", "saliency", "mask"]
+View = Literal["compare", "highlight", "overlay", "phosphene", "wearer", "saliency", "mask"]
 VIEWS: tuple[str, ...] = get_args(View)
 MOST_MAGNIFICATION = 8
 Colours = Literal[
@@ -42,6 +42,9 @@ class ViewSettings(Settings):
     strength: float = Field(
         0.7, ge=0, le=1, description="How far highlight fades the background; 1 hides it."
     )
+    keep_detail: bool = Field(
+        True, description="The fade spares edges, text and dark things; false fades all evenly."
+    )
     background_colour: Colour = Field(
         "#000000", description="What the background fades to: a name or '#rrggbb'."
     )
@@ -63,5 +66,14 @@ class ViewSettings(Settings):
         0, ge=0, le=1, description="How far highlight raises a dark object's contrast."
     )
     colours: Colours = Field(
-        "natural", description="Or reading colours, as print-on-paper: yellow-on-black, for one."
+        "natural", description="Or reading colours, such as yellow-on-black or black-on-white."
+    )
+    field_loss: Literal["scotoma", "tunnel"] = Field(
+        "scotoma", description="In the wearer view: scotoma, blind at the gaze; tunnel, around it."
+    )
+    field_loss_deg: float = Field(
+        24, ge=0, le=160, description="Diameter of that scotoma or tunnel, degrees."
+    )
+    residual_blur_deg: float = Field(
+        0.25, ge=0, le=5, description="Blur of the sight that is left (Gaussian sigma), degrees."
     )

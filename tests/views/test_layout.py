@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salcam.views.settings import VIEWS
-from tests.views.test_renderer import NOTHING, disc, renderer, result_of
+from tests.views.scenes import NOTHING, disc, renderer, result_of
 
 SHARES = st.floats(0, 1)
 

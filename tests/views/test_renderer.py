@@ -5,111 +5,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from skimage import data
 
 import salcam
 from salcam.config import Config
 from salcam.core.errors import SalcamError
-from salcam.core.frame import Frame
-from salcam.core.resize import shrink
-from salcam.core.result import Result
-from salcam.views import highlight
 from salcam.views.renderer import Renderer
-from salcam.views.settings import VIEWS, ViewSettings
-
-GREY, YELLOW = 200, (255, 230, 0)
-NOTHING = np.zeros((256, 256), np.float32)
-
-
-def result_of(rgb, saliency, time_s=0.0, still=True):
-    return Result(Frame(rgb, time_s, still), shrink(rgb), saliency, True, 0)
-
-
-def disc(width=640, height=480, **timing):
-    """A grey frame whose object is a disc, with each pixel's distance from its rim in widths."""
-
-    def beyond(columns, rows):
-        y, x = (np.mgrid[:rows, :columns] + 0.5) / [[[rows]], [[columns]]]
-        return np.hypot(x - 0.4, (y - 0.55) * height / width) - 0.15
-
-    saliency = np.clip(0.5 - 100 * beyond(256, 256), 0, 1).astype(np.float32)
-    rgb = np.full((height, width, 3), GREY, np.uint8)
-    return result_of(rgb, saliency, **timing), beyond(width, height)
-
-
-def renderer(**view):
-    return Renderer(Config().updated({f"view.{key}": value for key, value in view.items()}))
-
-
-@pytest.mark.parametrize("size", [(320, 240), (640, 480), (1280, 720), (1921, 1081)])
-def test_highlight_keeps_the_object_rings_it_and_dims_the_rest(size):
-    result, beyond = disc(*size)
-    drawn = renderer().render(result, "highlight")
-    assert (drawn[beyond < -0.005] == GREY).all()
-    assert (drawn[(beyond > 0.008) & (beyond < 0.011)] == YELLOW).all()
-    assert (drawn[beyond > 0.022] == round(0.3 * GREY)).all()
-    outline = drawn[..., 0].astype(int) - drawn[..., 2] > 127
-    assert outline.sum() / size[0] ** 2 / (2 * np.pi * 0.159) == pytest.approx(0.012, rel=0.15)
-
-
-def test_the_outline_is_round_and_smoothed():
-    result, beyond = disc(1280, 720)
-    red = renderer().render(result, "highlight")[..., 0]
-    blended = (beyond > 0.009) & (red > 80) & (red < 235)
-    assert blended.sum() > 1000
-    assert beyond[blended].std() * 1280 < 1  # pixels, where the grid's cells are 5 wide
-
-
-def test_colours_and_strength_are_settable():
-    result, beyond = disc()
-    drawn = renderer(
-        strength=1, background_colour="white", outline_colour="red", outline_width=5
-    ).render(result, "highlight")
-    assert (drawn[(beyond > 0.012) & (beyond < 0.048)] == (255, 0, 0)).all()
-    assert (drawn[beyond > 0.07] == 255).all()
-    assert (renderer(strength=0, outline_width=0).render(result, "highlight") == GREY).all()
-
-
-def test_a_thin_limb_is_not_covered_by_its_outline():
-    saliency = NOTHING.copy()
-    saliency[40:200, 100:103] = 1
-    drawn = renderer().render(result_of(disc(512, 512)[0].frame.rgb, saliency), "highlight")
-    assert (drawn[100:380, 202:204] == GREY).all()
-
-
-def test_with_nothing_in_view_the_scene_is_untouched():
-    rgb = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
-    assert np.array_equal(renderer().render(result_of(rgb, NOTHING), "highlight"), rgb)
-
-
-@pytest.mark.parametrize("fps", [15, 60])
-def test_the_background_fades_in_and_out_without_a_flash(fps):
-    seen, draw = disc(160, 120)[0], renderer().render
-    corner = []
-    for index in range(3 * fps):
-        saliency = seen.small_saliency if fps <= index < 2 * fps else NOTHING
-        result = result_of(seen.frame.rgb, saliency, index / fps, still=False)
-        draw(result, "highlight")  # a second look at one result does not hurry the fade
-        corner.append(int(draw(result, "highlight")[0, 0, 0]))
-    assert [corner[0], corner[fps * 3 // 2], corner[fps * 5 // 2]] == [GREY, 60, GREY]
-    assert np.abs(np.diff(corner)).max() <= 140 / (0.4 * fps) + 3
-
-
-@given(st.integers(1, 400), st.integers(1, 400), st.integers(0, 99))
-def test_the_kernel_is_a_table_lookup_at_the_interpolated_distance(height, width, seed):
-    rng = np.random.default_rng(seed)
-    rgb = rng.integers(0, 256, (height, width, 3), np.uint8)
-    saliency = rng.random((4, 4), np.float32)
-    settings = ViewSettings(background_colour="#ff2040", outline_width=seed % 6)
-    scale = 256 / max(height, width)
-    grid = max(2, round(width * scale)), max(2, round(height * scale))
-    distance = cv2.resize(highlight._distance(saliency, grid).astype(np.float32), (width, height))
-    table = highlight._blend_table(settings, seed / 99, scale) / 256
-    drawn = highlight.outlined(rgb, saliency, settings, seed / 99)
-    errors = []
-    for rounded in np.floor(distance), np.ceil(distance):
-        blend = table[rounded.clip(0, 255).astype(int)]
-        errors.append(np.abs(drawn - (rgb * blend[..., :1] + blend[..., 1:])).max(axis=2))
-    assert np.minimum(*errors).max() <= 2
+from salcam.views.settings import VIEWS
+from tests.views.scenes import GREY, NOTHING, YELLOW, box, disc, renderer, result_of
 
 
 def test_saliency_and_mask_are_the_results_own_maps():
@@ -130,7 +33,7 @@ def test_compare_shows_the_four_views_under_labels():
     result, _ = disc(480, 360)
     sheet = renderer().render(result)
     plain = Renderer(Config().updated({"stimulation.send": "plain"}))
-    assert (sheet[40:400, :480] == GREY).all()
+    assert (sheet[46:394, 6:474] == GREY).all()
     assert np.array_equal(sheet[40:400, 488:], renderer().render(result, "highlight"))
     for left, own in (60, plain), (548, renderer()):
         percept = cv2.resize(own.render(result, "phosphene"), (360, 360))
@@ -138,6 +41,41 @@ def test_compare_shows_the_four_views_under_labels():
     labels = [sheet[y : y + 40, x : x + 480] for y in (0, 400) for x in (0, 488)]
     assert all((label > 200).sum() > 500 for label in labels)
     assert len({label.tobytes() for label in labels}) == 4
+
+
+@pytest.mark.parametrize("framing", ["fit", "gaze", "zoom"])
+@pytest.mark.parametrize("implant", ["argus2", "prima"])
+def test_the_alone_panel_is_the_same_whatever_salcam_finds(framing, implant):
+    config = Config().updated({"stimulation.framing": framing, "implant.name": implant})
+    rgb = data.coffee()
+    found, missed = (
+        Renderer(config).draw(result_of(rgb, saliency))
+        for saliency in (box(0.4, 0.4, 0.6, 0.6), NOTHING)
+    )
+    assert np.array_equal(found[-400:, :480], missed[-400:, :480])
+    assert not np.array_equal(found[-360:, 488:], missed[-360:, 488:])
+
+
+@pytest.mark.parametrize("framing", ["gaze", "zoom"])
+def test_the_camera_panel_boxes_what_the_array_is_given(framing):
+    own = Renderer(Config().updated({"stimulation.framing": framing}))
+    own.gaze, (result, _) = (0.3, 0.6), disc(480, 360)
+    rows, columns = np.nonzero(own.draw(result)[40:400, :480, 2] == 255)
+    marked = columns.min() / 480, rows.min() / 360, columns.max() / 480, rows.max() / 360
+    assert marked == pytest.approx(own.sight(result).window, abs=0.008)
+    assert (result.frame.rgb == GREY).all()
+
+
+def test_each_percept_states_its_width_and_magnification():
+    def notes(framing):
+        own = Renderer(Config().updated({"implant.name": "prima", "stimulation.framing": framing}))
+        own.draw(result_of(data.astronaut(), box(0.45, 0.45, 0.55, 0.55)))
+        return [panel.note for panel in own.layout.panels[2:]]
+
+    assert notes("gaze") == ["8° wide, magnification 1.0"] * 2
+    alone, zoomed = (float(note.split()[-1]) for note in notes("zoom"))
+    assert alone == pytest.approx(7 / 60, abs=0.01)  # PRIMA's array is 7° across
+    assert zoomed > 4 * alone
 
 
 def test_reading_levels_does_not_change_the_picture():
@@ -171,7 +109,7 @@ def test_every_view_takes_any_frame(height, width, level):
     saliency = rng.random((128, 128), np.float32) if level is None else NOTHING + level
     drawn = {view: renderer().render(result_of(rgb, saliency), view) for view in VIEWS}
     assert {picture.dtype.name for picture in drawn.values()} == {"uint8"}
-    assert drawn["highlight"].shape == drawn["overlay"].shape == rgb.shape
+    assert drawn["highlight"].shape == drawn["overlay"].shape == drawn["wearer"].shape == rgb.shape
     assert drawn["saliency"].shape == drawn["mask"].shape == rgb.shape[:2]
     assert drawn["phosphene"].shape == (256, 256, 3)
     assert drawn["compare"].shape[1:] == (968, 3)
