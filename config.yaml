@@ -59,11 +59,11 @@ stimulation:
   rate_hz: null                  # Updates a second; 0: every frame; null: the device's own.
   coding: amplitude              # What a level sets in the pulses: amplitude or frequency.
   amplitude: 3.0                 # Amplitude at full level, in thresholds (biphasic).
-  min_amplitude: 1.0             # The same, just above level 0.
+  min_amplitude: 1.0             # Amplitude just above level 0 (biphasic).
   current_ua: 100.0              # Current at full level, µA (dynaphos).
-  min_current_ua: 40.0           # The same, just above level 0.
+  min_current_ua: 40.0           # Current just above level 0 (dynaphos).
   frequency_hz: null             # Pulses a second at full level; null: the model's own.
-  min_frequency_hz: 0.0          # The same, just above level 0.
+  min_frequency_hz: 0.0          # Pulses a second just above level 0, where coded.
   phase_ms: null                 # Duration of each of a pulse's two phases; null: the model's own.
   fading: false                  # Whether phosphenes fade under steady stimulation.
   fade_like: null                # Fade as one Argus II wearer did, s1 to s9; null: as fade_s says.

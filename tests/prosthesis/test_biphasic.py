@@ -98,6 +98,7 @@ def test_fading_dims_a_phosphene_and_keeps_its_shape():
     ("arguments", "message"),
     [
         ((-np.ones(60),), "negative"),
+        ((np.zeros(60), 20, -1), "negative"),
         ((np.ones(60), np.ones(59)), "60 frequencies"),
         ((np.ones(60), -5), "frequency_hz must be from 0"),
         ((np.ones(60), "fast"), "must be numbers"),

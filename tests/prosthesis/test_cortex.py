@@ -6,7 +6,7 @@ from pulse2percept.stimuli import Stimulus
 from pulse2percept.units import uA
 
 from benchmarks.phosphenes import reference_model, reference_sequence, reference_trains
-from salcam import Config, PhospheneModel, Simulator
+from salcam import Config, PhospheneModel, SalcamError, Simulator
 from salcam.prosthesis.retina import to_degrees
 
 WHITE = np.full((12, 20), 255, np.uint8)
@@ -105,3 +105,9 @@ def test_each_electrode_samples_the_picture_where_its_phosphene_appears(name):
     levels = device.step(top_half).levels
     assert (levels[places[:, 1] < -0.2] == 1).all() and not levels[places[:, 1] > 0.2].any()
     assert 0.3 < levels.mean() < 0.7
+
+
+@pytest.mark.parametrize("currents", [5, np.ones(60), np.ones((60, 5))])
+def test_a_sequence_of_the_wrong_shape_is_refused(currents):
+    with pytest.raises(SalcamError, match="a row of 60 currents for each step"):
+        PhospheneModel("orion", size=8).render_sequence(currents)

@@ -4,22 +4,25 @@ Current above the rheobase builds an activation, which sets a phosphene's bright
 a memory trace, which raises the rheobase: the cortex habituates.
 """
 
+import math
+
 import numpy as np
 
 from salcam.core.jit import kernel
 from salcam.prosthesis.implants.cortex import magnification
 from salcam.prosthesis.models.gaussians import profiles
-from salcam.prosthesis.models.pulses import Pulses
+from salcam.prosthesis.models.pulses import Coding, Pulses
 from salcam.prosthesis.retina import pixel_degrees, to_degrees
 
-STEP_S = 0.02
+_STEP_S = 0.02
 _RHEOBASE_UA = 23.9
 _TRACE_GAIN, _TRACE_S = 13.95528162, 1967.65520573
 _ACTIVATION_S = 0.111111111
 # The activation is in µA·s. These are its threshold, and the middle and slope of its sigmoid.
 _THRESHOLD, _HALF_BRIGHT, _SLOPE = 0.09141886, 0.10576313, 19.1526425
 _EXCITABILITY = 675  # µA/mm²
-_MAX_STEPS = int(10 * _TRACE_S / STEP_S)  # by then nothing changes any more
+_SLACK = 1e-3  # in steps: times that are sums of floats fall just short of a step's end
+_MAX_STEPS = int(10 * _TRACE_S / _STEP_S)  # by then nothing changes any more
 
 
 class Tissue:
@@ -36,7 +39,7 @@ class Tissue:
         self._last_ua = pulses.amplitude * pulses.on
 
     def advance(self, pulses: Pulses, steps: int, habituates: bool) -> None:
-        """Give these pulses for so many steps of ``STEP_S``."""
+        """Give these pulses for so many steps of ``_STEP_S``."""
         if not habituates:
             self._trace[:] = 0
         if steps:
@@ -48,6 +51,28 @@ class Tissue:
         """Each one's brightness, and the last current, which sets its size as it dies away."""
         sigmoid = 1 / (1 + np.exp(-_SLOPE * (self._activation - _HALF_BRIGHT)))
         return sigmoid * (self._activation >= _THRESHOLD), self._last_ua
+
+
+class Cortex:
+    """Runs the fixed steps on frame time. Each takes the highest level given during it."""
+
+    def __init__(self, levels: np.ndarray, coding: Coding, settled: bool) -> None:
+        self.tissue = Tissue(len(levels))
+        if settled:
+            self.tissue.settle(coding(levels))
+        self._held = self._highest = levels
+        self._into_step = 0.0
+
+    def step(self, levels: np.ndarray, elapsed_s: float, coding: Coding, habituates: bool) -> None:
+        self._into_step += elapsed_s / _STEP_S
+        if steps := math.floor(self._into_step + _SLACK):
+            self.tissue.advance(coding(self._highest), 1, habituates)
+            if steps > 1:
+                self.tissue.advance(coding(self._held), steps - 1, habituates)
+            self._into_step -= steps
+            self._highest = self._held
+        self._held = levels
+        self._highest = np.maximum(self._highest, levels) if self._into_step > _SLACK else levels
 
 
 class Dynaphos:
@@ -63,8 +88,7 @@ class Dynaphos:
         """The percept of steady pulses, before the cortex habituates."""
         tissue = Tissue(len(self._places))
         tissue.settle(pulses)
-        brightness, current_ua = tissue.phosphenes()
-        return self.draw(brightness * pulses.gain, current_ua)
+        return self.draw(*tissue.phosphenes())
 
     def draw(self, brightness: np.ndarray, current_ua: np.ndarray) -> np.ndarray:
         lit = brightness > 0
@@ -92,6 +116,6 @@ def _integrate(
     for _ in range(steps):
         for i in range(len(trace)):
             effective = max((current_ua[i] - _RHEOBASE_UA - trace[i]) * duty[i], 0.0)
-            trace[i] += (trace_gain * effective - trace[i] / _TRACE_S) * STEP_S
-            change = (effective - activation[i] / _ACTIVATION_S) * STEP_S
+            trace[i] += (trace_gain * effective - trace[i] / _TRACE_S) * _STEP_S
+            change = (effective - activation[i] / _ACTIVATION_S) * _STEP_S
             activation[i] = max(activation[i] + change, 1e-30)  # denormal numbers are slow

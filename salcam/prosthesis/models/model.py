@@ -1,6 +1,6 @@
 """From electrode currents to the percept."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -117,7 +117,7 @@ class PhospheneModel:
 
     def render_sequence(
         self,
-        currents: Iterable[ArrayLike],
+        currents: ArrayLike,
         frequency_hz: ArrayLike | None = None,
         phase_ms: ArrayLike | None = None,
     ) -> np.ndarray:
@@ -137,7 +137,12 @@ class PhospheneModel:
         numpy.ndarray
             ``float32``, shape (steps, size, size): the percept at the end of each step.
         """
-        rows, tissue = list(currents), Tissue(len(self.electrode_names))
+        rows, count = _as_numbers(currents, "currents"), len(self.electrode_names)
+        if rows.ndim != 2 or rows.shape[1] != count:
+            raise SalcamError(
+                f"A sequence has a row of {count} currents for each step, not shape {rows.shape}."
+            )
+        tissue = Tissue(count)
         percepts = np.empty((len(rows), self.size, self.size), np.float32)
         for step, row in enumerate(rows):
             if isinstance(self.spatial, Dynaphos):
@@ -177,10 +182,7 @@ class PhospheneModel:
     def _per_electrode(self, given: ArrayLike, what: str) -> np.ndarray:
         """One number may stand for every electrode's, except for the currents."""
         count = len(self.electrode_names)
-        try:
-            values = np.array(np.squeeze(given), float, ndmin=1)
-        except (TypeError, ValueError):
-            raise SalcamError(f"The {what} must be numbers, not {given!r:.60}.") from None
+        values = np.atleast_1d(_as_numbers(given, what).squeeze())
         if values.shape == (1,) and what != "currents":
             values = values.repeat(count)
         if values.shape != (count,):
@@ -191,6 +193,13 @@ class PhospheneModel:
         if not np.abs(values).max() <= _LARGEST:
             raise SalcamError(f"Each of the {what} must be a finite number.")
         return values
+
+
+def _as_numbers(given: ArrayLike, what: str) -> np.ndarray:
+    try:
+        return np.asarray(given, float)
+    except (TypeError, ValueError):
+        raise SalcamError(f"The {what} must be numbers, not {given!r:.60}.") from None
 
 
 def _fitting_field(array: ElectrodeArray, kind: str) -> float:

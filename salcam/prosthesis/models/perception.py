@@ -1,6 +1,5 @@
 """The percept over time: fading, then the spatial model, on a fixed scale of brightness."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -10,13 +9,11 @@ import numpy as np
 from salcam.prosthesis.implants.electrodes import place
 from salcam.prosthesis.implants.settings import ImplantSettings
 from salcam.prosthesis.models.biphasic import brightness
-from salcam.prosthesis.models.dynaphos import STEP_S, Dynaphos, Tissue
+from salcam.prosthesis.models.dynaphos import Cortex, Dynaphos, Tissue
 from salcam.prosthesis.models.fading import Fading
 from salcam.prosthesis.models.model import PhospheneModel
 from salcam.prosthesis.models.pulses import OWN_PULSES, Coding
 from salcam.prosthesis.models.settings import PerceptSettings, PulseSettings
-
-_SLACK = 1e-3  # in steps: times that are sums of floats fall just short of a step's end
 
 
 class Percept:
@@ -62,7 +59,7 @@ class Perception:
     def reset(self) -> None:
         """Forget the earlier stimuli."""
         self._fading = Fading()
-        self._cortex: _Cortex | None = None
+        self._cortex: Cortex | None = None
 
     def step(self, levels: np.ndarray, elapsed_s: float, still: bool = False) -> Percept:
         """The percept when ``levels`` begin, ``elapsed_s`` after the last ones did."""
@@ -72,7 +69,7 @@ class Perception:
                 self._cortex.step(levels, elapsed_s, coding, fading)
             else:
                 # Only habituation needs a start from rest; a photo would then stay dark.
-                self._cortex = _Cortex(levels, coding, settled=still or not fading)
+                self._cortex = Cortex(levels, coding, settled=still or not fading)
             state = self._cortex.tissue.phosphenes()
             render = partial(spatial.draw, *state)
         else:
@@ -82,28 +79,6 @@ class Perception:
         if self._last is None or not np.array_equal(shown, self._last[0]):
             self._last = shown, Percept(render, self._white)
         return self._last[1]
-
-
-class _Cortex:
-    """Runs Dynaphos's fixed steps on frame time. Each takes the highest level given during it."""
-
-    def __init__(self, levels: np.ndarray, coding: Coding, settled: bool) -> None:
-        self.tissue = Tissue(len(levels))
-        if settled:
-            self.tissue.settle(coding(levels))
-        self._held = self._highest = levels
-        self._into_step = 0.0
-
-    def step(self, levels: np.ndarray, elapsed_s: float, coding: Coding, habituates: bool) -> None:
-        self._into_step += elapsed_s / STEP_S
-        if steps := math.floor(self._into_step + _SLACK):
-            self.tissue.advance(coding(self._highest), 1, habituates)
-            if steps > 1:
-                self.tissue.advance(coding(self._held), steps - 1, habituates)
-            self._into_step -= steps
-            self._highest = self._held
-        self._held = levels
-        self._highest = np.maximum(self._highest, levels) if self._into_step > _SLACK else levels
 
 
 def _render(

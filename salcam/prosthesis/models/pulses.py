@@ -24,7 +24,7 @@ class Pulses(NamedTuple):
     frequency_hz: np.ndarray
     phase_ms: np.ndarray
     gain: np.ndarray
-    """Scales the phosphene's brightness and nothing else, as fading does."""
+    """Scales a retinal phosphene's brightness and nothing else, as fading does."""
 
     @property
     def on(self) -> np.ndarray:
@@ -32,8 +32,8 @@ class Pulses(NamedTuple):
 
     def check(self) -> None:
         """Raise SalcamError unless a stimulator could give these pulses."""
-        if min(self.amplitude.min(), self.gain.min()) < 0:
-            raise SalcamError("The amplitude and gain of biphasic pulses cannot be negative.")
+        if min(self.amplitude.min(), self.phase_ms.min()) < 0:
+            raise SalcamError("The amplitude and phase_ms of biphasic pulses cannot be negative.")
         if not 0 <= self.frequency_hz.min() <= self.frequency_hz.max() <= MAX_FREQUENCY_HZ:
             raise SalcamError(f"frequency_hz must be from 0 to {MAX_FREQUENCY_HZ}.")
         if not (phases := self.phase_ms[self.on]).size:

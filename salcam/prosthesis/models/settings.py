@@ -21,11 +21,15 @@ class PulseSettings(Settings):
     amplitude: float = Field(
         3, ge=0.1, le=20, description="Amplitude at full level, in thresholds (biphasic)."
     )
-    min_amplitude: float = Field(1, ge=0, le=20, description="The same, just above level 0.")
+    min_amplitude: float = Field(
+        1, ge=0, le=20, description="Amplitude just above level 0 (biphasic)."
+    )
     current_ua: float = Field(
         100, ge=1, le=10000, description="Current at full level, µA (dynaphos)."
     )
-    min_current_ua: float = Field(40, ge=0, le=10000, description="The same, just above level 0.")
+    min_current_ua: float = Field(
+        40, ge=0, le=10000, description="Current just above level 0 (dynaphos)."
+    )
     frequency_hz: float | None = Field(
         None,
         ge=1,
@@ -33,7 +37,7 @@ class PulseSettings(Settings):
         description="Pulses a second at full level; null: the model's own.",
     )
     min_frequency_hz: float = Field(
-        0, ge=0, le=MAX_FREQUENCY_HZ, description="The same, just above level 0."
+        0, ge=0, le=MAX_FREQUENCY_HZ, description="Pulses a second just above level 0, where coded."
     )
     phase_ms: float | None = Field(
         None,
