@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @single_option(
     "--view",
     metavar="NAME",
-    help="compare (the default), highlight, overlay, phosphene, saliency or mask.",
+    help="compare (the default), highlight, overlay, phosphene, wearer, saliency or mask.",
 )
 @single_option("--stimulus", metavar="FILE.csv", help="Also write each frame's electrode levels.")
 @choose_option

@@ -40,7 +40,7 @@ class Maps:
                 if level is None:
                     to_mask(values, name, lossy)  # refused now, if it is unclear
                     continue
-                self._are_masks = self._are_masks and _is_mask(level)
+                self._are_masks = self._are_masks and _is_mask(level, lossy)
                 peak, deep = max(peak, float(level.max())), level.itemsize > 1
                 if not self._are_masks and _full_scale(level) / 2 < peak <= _full_scale(level):
                     return
@@ -89,7 +89,7 @@ def _full_scale(level: np.ndarray) -> int:
     return 1 if level.dtype.kind in "bf" else 255 if level.itemsize == 1 else 65535
 
 
-def _is_mask(level: np.ndarray) -> bool:
+def _is_mask(level: np.ndarray, lossy: bool) -> bool:
     """Whether it is black with one other level or with a few dark labels, or is all object."""
     low, peak = level.min(), level.max()
     if low > 0:
@@ -97,4 +97,6 @@ def _is_mask(level: np.ndarray) -> bool:
     labels = level[level > 0]
     if (labels == peak).all():
         return True
-    return level.dtype.kind != "f" and peak < 128 and len(np.unique(labels)) <= _MOST_LABELS
+    if lossy or level.dtype.kind == "f":  # noise would pass for labels
+        return False
+    return peak < 128 and len(np.unique(labels)) <= _MOST_LABELS

@@ -66,10 +66,14 @@ def safe_output(path: Path, overwrite: bool = False, inputs: Iterable[Path] = ()
         draft = drafts / f"draft{path.suffix}"
         yield draft
         if draft.exists():
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
+            flush_to_disk(draft)
             check_targets([path], overwrite, inputs)  # one may have appeared during the work
             _move(draft, target)
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 @contextmanager

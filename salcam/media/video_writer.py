@@ -13,7 +13,7 @@ from salcam.core.errors import SalcamError
 from salcam.media.base import Source
 from salcam.media.encoder import FORMATS, Encoder
 from salcam.media.files import VIDEO_LIMIT
-from salcam.media.output import cannot_write, safe_output
+from salcam.media.output import cannot_write, flush_to_disk, safe_output
 from salcam.media.settings import OutputSettings
 from salcam.media.sound import Sound
 from salcam.media.video import Video
@@ -79,6 +79,7 @@ class VideoWriter:
                 self._open_files.close()
                 self._encoder = self._sound = self._held = None
                 del self._container
+                flush_to_disk(self._draft)
         except (av.FFmpegError, OSError) as error:
             raise self._failure(error) from error
         except BaseException:

@@ -60,6 +60,9 @@ class _Painter:
         frame, pictures, levels, tiles = results[0].frame, [], [], []
         for renderer, analysis in zip(self._renderers, self._analysis_of, strict=True):
             result = results[analysis]
+            # A simulator starts afresh at a photo by itself, and then keeps its model.
+            if frame.still and renderer.config.view.name != "phosphene":
+                renderer.reset()
             if self._gaze:
                 renderer.gaze = self._gaze.at(frame.time_s)
             pictures.append(renderer.render(result))

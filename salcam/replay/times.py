@@ -10,7 +10,8 @@ from salcam.replay.choices import Point
 
 _SLACK_S = 0.001  # video files round their times to the millisecond
 _STATED_SLACK_S = 1.0  # how far the length that a file states may be from that of its pictures
-_MUCH_LONGER = 100  # a track of this many times the clip's length is likely in milliseconds
+# A track of this many times the clip's length, with samples this far apart, is in milliseconds.
+_MUCH_LONGER, _LONG_STEP_S = 100, 0.4
 
 
 def check_points(points: Sequence[Point], source: Source, name: str) -> None:
@@ -36,13 +37,12 @@ def check_gaze(gaze: Gaze, source: Source, name: str) -> list[str]:
     first_s, last_s = gaze.times_s[[0, -1]].tolist()
     end_s = _last_time_s(source, first_s)
     runs = f"{gaze.path} runs from {first_s:.10g} to {last_s:.10g} s, and {name} to {end_s:.2f} s."
-    advice = "Give time_s in seconds from the first frame."
-    if first_s > end_s + 1 / source.rate or last_s < 0:
-        raise SalcamError(f"{runs} {advice}")
+    length_s, step_s = end_s + 1 / source.rate, (last_s - first_s) / len(gaze.times_s)
+    in_milliseconds = last_s > _MUCH_LONGER * length_s and step_s > _LONG_STEP_S
+    if first_s > length_s or last_s < 0 or in_milliseconds:
+        raise SalcamError(f"{runs} Give time_s in seconds from the first frame.")
     notes = [f"Gaze: {len(gaze.times_s)} samples, and {gaze.blinks} more in blinks."]
-    if last_s > _MUCH_LONGER * (end_s + 1 / source.rate):
-        notes.append(f"{runs} If those are milliseconds: {advice.lower()}")
-    elif last_s < end_s - _STATED_SLACK_S:
+    if last_s < end_s - _STATED_SLACK_S:
         notes.append(f"{runs} The last gaze is held to the end.")
     return notes
 

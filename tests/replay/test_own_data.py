@@ -83,6 +83,13 @@ def test_a_map_keeps_its_levels_even_in_a_nearly_black_frame(white, kind):
     assert np.abs(frames("out") - 255 * maps).max() <= 1.5
 
 
+def test_noise_in_a_dark_video_is_no_object():
+    make_video(Path("in.mp4"), moving_cup(2))
+    make_video(Path("dark.mp4"), np.uint8([np.dstack([RAMP * 12] * 3)] * 2))
+    assert "No mask" in replay("in.mp4", "--mask", "dark.mp4", "-o", "out", "--view", "mask")
+    assert not frames("out").any()
+
+
 def test_masks_and_gaze_give_the_levels_of_a_simulator():
     pictures, masks = moving_cup(4), boxes(4)
     folder_of("in", pictures)
@@ -122,6 +129,14 @@ def test_photos_take_the_masks_of_their_names_though_one_is_broken():
     assert np.array_equal(frames("out") > 0, boxes(2))
 
 
+def test_a_photo_with_no_object_is_not_magnified_where_another_had_one():
+    folder_of("in", moving_cup(1) * 9)
+    folder_of("masks", boxes(1)[[0] * 9] & (np.arange(9) % 8 > 0)[:, None, None])
+    magnified = "--set", "view.magnifier=follow"
+    replay("in", "--mask", "masks", "-o", "out", "--view", "highlight", *magnified)
+    assert np.array_equal(frames("out")[0], frames("out")[8])
+
+
 def test_a_gap_in_the_numbers_is_named_and_a_broken_frame_ends_the_video():
     folder_of("in", moving_cup(7))
     Path("in/2.png").unlink()
@@ -145,6 +160,7 @@ def test_a_gap_in_the_numbers_is_named_and_a_broken_frame_ends_the_video():
         ("in.mkv --fps 5", "--fps is for a folder"),
         ("in.mkv --gaze gone.csv", "gone.csv: No such file"),
         ("in.mkv --gaze clock.csv", "seconds from the first frame"),
+        ("in.mkv --gaze ms.csv", "seconds from the first frame"),
         ("in.mkv --choose 0.5,0.5@0.13", "last frame is at 0.12 s"),
         ("three --choose 0.5,0.5@1", "photos have none"),
         ("three --mask shifted/1.png --stimulus shifted/1.png --overwrite", "is the input"),
@@ -156,6 +172,7 @@ def test_what_does_not_fit_is_refused_and_nothing_is_written(command, message):
     Path(folder_of("shifted", boxes(4)), "0.png").unlink()
     Image.fromarray(boxes(1)[0].T).save("turned.png")
     Path("clock.csv").write_text("time_s,x,y\n5021.3,0.5,0.5")
+    Path("ms.csv").write_text("time_s,x,y\n0,0.5,0.5\n60,0.5,0.5\n120,0.5,0.5")
     before = names(".")
     said = replay(*command.split(), "-o", "out", "--view", "mask", status=1)
     assert message in said
