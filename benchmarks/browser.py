@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import psutil
@@ -23,6 +24,13 @@ ROOT = Path(__file__).resolve().parents[1]
 CLIP = ROOT.parent / "shared" / "data" / "clips" / "bottles.mp4"
 LIVE = "#stage[data-state=live]"
 """Selects the picture while it is shown as live."""
+PHONE: dict[str, Any] = {
+    "viewport": {"width": 360, "height": 640},
+    "is_mobile": True,
+    "has_touch": True,
+    "ignore_https_errors": True,
+}
+"""Makes a page a phone whose user has accepted the certificate."""
 
 _FLAGS = [
     "--disable-gpu",
@@ -81,6 +89,10 @@ class Command:
     @property
     def output(self) -> str:
         return self.log.read_text(encoding="utf-8")
+
+    @property
+    def phone_url(self) -> str:
+        return re.findall(r"https://\S+", self.output)[0]
 
     @property
     def memory_mb(self) -> float:

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.browser import CLIP, LIVE, launch, salcam_live, transcode, watch
+from benchmarks.browser import CLIP, LIVE, PHONE, launch, salcam_live, transcode, watch
 from benchmarks.timing import Row
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.views.settings import VIEWS
@@ -68,10 +68,28 @@ def _sources_and_controls(page: Page, folder: Path) -> Iterator[Row]:
             if view != "compare":
                 yield _watched(f"640×480 file, {view}", page, 2)
         for device in (*IMPLANTS, "32x32"):
-            page.select_option("#device", device)
+            page.get_by_label("Device", exact=True).select_option(device)
             yield _watched(f"640×480 file, compare, {device}", page, 2)
-        page.check("[value=axon-map]")
+        page.click("#research summary")
+        page.get_by_label("Model", exact=True).select_option("axon-map")
         yield _watched("640×480 file, compare, 32x32 axon map", page, 3)
+
+
+def phone_row(browser: Browser) -> Row:
+    """A phone's page sends its camera over HTTPS, on loopback, and follows what it taps."""
+    with (
+        salcam_live("--phone", "--host", "127.0.0.1") as command,
+        browser.new_context(permissions=["camera"], **PHONE) as context,
+    ):
+        phone = context.new_page()
+        phone.set_default_timeout(120_000)
+        phone.goto(command.phone_url)
+        phone.wait_for_selector(LIVE)
+        phone.locator("canvas").first.tap()  # the bottle in the middle
+        phone.wait_for_selector("#choice[data-state=following]")
+        row = _watched("640×480 phone's camera over HTTPS, compare, object chosen", phone, 10)
+        state = phone.get_attribute("#choice", "data-state")
+    return Row(row.what, row.ms, note=f"{row.note}; at the end: {state}")
 
 
 def _sizes(page: Page, folder: Path) -> Iterator[Row]:
@@ -87,8 +105,10 @@ def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
         camera = transcode(CLIP, folder / "camera.y4m", (640, 480), 300)
-        page = launch(playwright, camera).new_page(permissions=["camera"])
+        browser = launch(playwright, camera)
+        page = browser.new_page(permissions=["camera"])
         page.set_default_timeout(120_000)
         yield from _starting(page, folder / "numba")
         yield from _sources_and_controls(page, folder)
         yield from _sizes(page, folder)
+        yield phone_row(browser)

@@ -13,7 +13,7 @@ import struct
 import time
 import zlib
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from aiohttp import WSMsgType, web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -21,15 +21,18 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from salcam.core.errors import SalcamError
 from salcam.live.feed import PAGE_FAULTS, STALE_S, Upload
 from salcam.live.picture import Picture
-from salcam.live.session import Session
-from salcam.live.sources import BROWSER_FILE, SourceEntry, list_sources
+from salcam.live.relay import Relay
+from salcam.live.session import Notice, Session
+from salcam.live.sources import BROWSER_FILE, PHONE, SourceEntry, list_sources
 from salcam.live.status import picture_status, session_status
+from salcam.replay.choices import Point
 
 HEARTBEAT_S = 0.25
 """The longest that a page waits for an answer."""
 HANDOVER_S = 3.0
 """After this long in a hidden tab, the browser's camera passes to a page that is in view."""
 
+Socket = web.WebSocketResponse | Relay
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -40,10 +43,14 @@ class _Message(BaseModel):
     """Asks for an answer. ``hidden`` and ``has_file`` come with it."""
     hidden: bool = False
     has_file: bool = False
-    set: dict[str, str | float | bool | None] | None = None
+    set: dict[str, str | int | float | bool | None] | None = None
     source: str | None = None
     list_sources: bool = False
     gaze: tuple[_Share, _Share] | None = None
+    choose: tuple[_Share, _Share] | Literal["next", "previous", "release"] | None = None
+    part: Literal["add", "remove"] | None = None
+    """Comes with a place to ``choose``."""
+    freeze: bool | None = None
     record: bool | None = None
     fault: str | None = None
 
@@ -51,8 +58,9 @@ class _Message(BaseModel):
 class Clients:
     """What the open pages share: the list of sources, and which of them supplies frames."""
 
-    def __init__(self, session: Session, first_source: SourceEntry) -> None:
-        self.session, self._first_source = session, first_source
+    def __init__(self, session: Session, first_source: SourceEntry, phone_url: str | None) -> None:
+        self.session, self.phone_url = session, phone_url
+        self._own_sources = [first_source, PHONE] if phone_url else [first_source]
         self.sources: list[SourceEntry] = []
         self.uploader: Client | None = None
         """The one page whose camera or file is the source."""
@@ -61,9 +69,9 @@ class Clients:
         command = first_source.id + session.settings.wanted.to_yaml()
         self._run = {"id": secrets.token_hex(8), "command": zlib.crc32(ascii(command).encode())}
 
-    async def serve(self, socket: web.WebSocketResponse) -> None:
+    async def serve(self, socket: Socket, is_phone: bool) -> None:
         """Serve one page until it closes."""
-        client = Client(socket, self)
+        client = Client(socket, self, is_phone)
         self._connected.add(client)
         try:
             await self.list_sources()
@@ -80,19 +88,22 @@ class Clients:
                 client.picture_ready.set()
 
     async def list_sources(self) -> None:
-        kept = self._first_source, self.session.feed.source
+        kept = *self._own_sources, self.session.feed.source
         self.sources = await asyncio.to_thread(list_sources, *kept)
 
     def choose_source(self, source_id: str, client: "Client") -> None:
         source = next((each for each in self.sources if each.id == source_id), None)
         if source is None:
             raise SalcamError("That source is not on the list.")
-        self.uploader, self._chosen_source = client, source_id
+        self.uploader = client if client.can_supply(source) else None
+        self._chosen_source = source_id
         self.session.switch(source)
 
     def offer_upload(self, client: "Client") -> None:
         """Let a page that is in view supply the frames, if the present one cannot."""
         present = self.uploader
+        if not client.can_supply(self.session.feed.source):
+            return
         if present is None:
             self.uploader = client
             return
@@ -105,14 +116,15 @@ class Clients:
     def run_status(self) -> dict[str, Any]:
         """What a page needs to notice a restart, and to repeat what was changed before it."""
         changed = {"set": self.session.settings.changed() or None, "source": self._chosen_source}
-        return self._run | {"changed": changed}
+        return self._run | {"changed": changed | {"gaze": self.session.gaze}}
 
 
 class Client:
     """One open page."""
 
-    def __init__(self, socket: web.WebSocketResponse, clients: Clients) -> None:
+    def __init__(self, socket: Socket, clients: Clients, is_phone: bool) -> None:
         self._socket, self._clients, self._session = socket, clients, clients.session
+        self._is_phone = is_phone
         self.picture_ready = asyncio.Event()
         self.hidden = self.has_file = False
         self.seen_at = time.monotonic()
@@ -120,7 +132,10 @@ class Client:
         self._asked = asyncio.Event()
         self._last_picture: Picture | None = None
         self._changes_seen = 0
-        self._notice_count, self._refusal = self._session.notice[0], ""
+        self._notice_shown, self._refusal = self._session.notice, Notice()
+
+    def can_supply(self, source: SourceEntry) -> bool:
+        return self._is_phone or source is not PHONE
 
     async def run(self) -> None:
         answers = asyncio.create_task(self._answer())
@@ -132,15 +147,15 @@ class Client:
                     try:
                         await self._handle(_Message.model_validate_json(message.data))
                     except ValidationError:
-                        self._refusal = "The server did not understand the page. Reload it."
+                        self._refusal = Notice("The server did not understand the page. Reload it.")
                     except SalcamError as error:
-                        self._refusal = str(error)
+                        self._refusal = Notice(str(error))
         finally:
             answers.cancel()
 
     async def _handle(self, message: _Message) -> None:
         session, clients = self._session, self._clients
-        changes = message.set, message.source, message.record
+        changes = message.set, message.source, message.record, message.gaze, message.freeze
         self._changes_seen += any(change is not None for change in changes)
         if message.next:
             self.hidden, self.has_file = message.hidden, message.has_file
@@ -150,6 +165,12 @@ class Client:
             self._asked.set()
         if message.gaze:
             session.gaze = message.gaze
+        if isinstance(place := message.choose, tuple):
+            session.chooser.ask(Point(*place, message.part))
+        elif place:
+            session.chooser.ask(place)
+        if message.freeze is not None:
+            session.feed.frozen = message.freeze
         if message.record is not None:
             session.record(message.record)
         fault = "hidden" if message.hidden else message.fault
@@ -160,7 +181,10 @@ class Client:
         if message.source is not None:
             clients.choose_source(message.source, self)
         if message.set is not None:
-            session.settings.change(message.set)
+            try:
+                session.settings.change(message.set)
+            except SalcamError as error:
+                self._refusal = Notice(str(error), "settings")
 
     def _upload(self, data: bytes) -> None:
         if len(data) > 8 and self._clients.uploader is self:
@@ -190,15 +214,18 @@ class Client:
 
     def _status(self, picture: Picture | None) -> dict[str, Any]:
         session, clients = self._session, self._clients
-        count, notice = session.notice
-        notice = self._refusal or (notice if count != self._notice_count else "")
-        self._notice_count, self._refusal = count, ""
+        notice, self._refusal = self._refusal, Notice()
+        if not notice.text and session.notice is not self._notice_shown:
+            notice = self._notice_shown = session.notice
         return session_status(session) | {
             "now": time.monotonic(),
             "run": clients.run_status(),
             "changesSeen": self._changes_seen,
             "picture": picture and picture_status(picture),
-            "notice": notice,
+            "notice": notice.text,
+            "noticeTopic": notice.topic,
+            "phone": clients.phone_url
+            and {"url": clients.phone_url, "connected": clients.uploader is not None},
             "sources": [(each.id, each.label) for each in clients.sources],
             "upload": session.feed.source.kind == "page" and clients.uploader is self,
         }

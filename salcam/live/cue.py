@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from salcam.core.objects import SceneObject
+from salcam.core.result import Choice
 
 NOTHING = "nothing stands out"
+LOST = "chosen object lost"
 WINDOW_S = 0.6
 """The words are those that fitted most often over this long, so a flicker is not spoken."""
 PAUSE_S = 2.0
@@ -32,25 +34,33 @@ class _Zone(NamedTuple):
     def place(self) -> str:
         return f"{_DOWN[self.down]} {_ACROSS[self.across]}".strip() or "centre"
 
+    @property
+    def size_word(self) -> str:
+        return _SIZES[self.size]
+
 
 class Cue:
     """Turns the objects of one stream's frames into words such as "two people, left and right"."""
 
     def __init__(self) -> None:
-        self.words = ""
+        self.words = self._description = ""
         self._zones: dict[int, _Zone] = {}
         self._recent: deque[tuple[float, str]] = deque()
         self._due_s: float | None = None
 
-    def update(self, objects: Sequence[SceneObject], time_s: float) -> None:
+    def update(
+        self, objects: Sequence[SceneObject], time_s: float, choice: Choice = "none"
+    ) -> None:
         self._zones = {each.id: _zone(each, self._zones.get(each.id)) for each in objects}
-        self._recent.append((time_s, self._describe(objects)))
+        self._recent.append((time_s, self._describe(objects, choice)))
         while self._recent[0][0] < time_s - WINDOW_S:
             self._recent.popleft()
         if self._due_s is None:
             self._due_s = time_s + WINDOW_S
-        if time_s >= self._due_s and (words := self._commonest()) != self.words:
-            self.words, self._due_s = words, time_s + PAUSE_S
+        if time_s >= self._due_s and (words := self._commonest()) != self._description:
+            is_back = self._description.startswith(LOST) and not words.startswith(LOST)
+            self.words = f"found again: {words}" if is_back else words
+            self._description, self._due_s = words, time_s + PAUSE_S
 
     def _commonest(self) -> str:
         """A busy scene gives many descriptions, so they count together against ``NOTHING``."""
@@ -59,15 +69,29 @@ class Cue:
             return NOTHING
         return counts.most_common(1)[0][0]
 
-    def _describe(self, objects: Sequence[SceneObject]) -> str:
+    def _describe(self, objects: Sequence[SceneObject], choice: Choice) -> str:
+        if choice == "none":
+            words = "; ".join(self._count(objects)) or NOTHING
+            return (
+                f"{words}, {self._zones[objects[0].id].size_word}" if len(objects) == 1 else words
+            )
+        chosen = next((each for each in objects if each.is_subject), None)
+        words = LOST
+        if chosen:
+            zone = self._zones[chosen.id]
+            words = f"chosen {chosen.kind}, {zone.place}, {zone.size_word}"
+        # Of the rest, only people are shown.
+        people = [each for each in objects if each.kind == "person" and each is not chosen]
+        return "; ".join([words, *self._count(people)])
+
+    def _count(self, objects: Sequence[SceneObject]) -> list[str]:
+        """A phrase for each kind of thing among ``objects``."""
         phrases = []
         for kind, plural in _PLURALS.items():
             if zones := sorted(self._zones[each.id] for each in objects if each.kind == kind):
                 noun = plural if len(zones) > 1 else kind
                 phrases.append(f"{_number(len(zones))} {noun}, {_places(zones)}")
-        if len(objects) == 1:
-            return f"{phrases[0]}, {_SIZES[self._zones[objects[0].id].size]}"
-        return "; ".join(phrases) or NOTHING
+        return phrases
 
 
 def _zone(thing: SceneObject, last: _Zone | None) -> _Zone:

@@ -15,7 +15,7 @@ from PIL import Image
 from salcam.core.errors import SalcamError
 from salcam.core.resize import fitted
 from salcam.live.newest import Newest
-from salcam.live.sources import BROWSER, SourceEntry
+from salcam.live.sources import BROWSER, PHONE, SourceEntry
 from salcam.media.base import PartlyRead
 from salcam.media.camera import FIRST_FRAME_S, SILENCE_S, Camera
 from salcam.media.source import open_source
@@ -27,6 +27,8 @@ MAX_SIDE = 1280
 MAX_UPLOAD_BYTES = 2 * 2**20
 MAX_UPLOAD_SIDE = 1920
 RETRY_S = 0.5
+REPEAT_S = 1 / 30
+"""How often a picture that stays is given again, so that the controls still act on it."""
 PHOTO_S = 3.0
 """How long a photo stays in view."""
 
@@ -68,7 +70,7 @@ class Feed:
     The source is the first of ``sources`` that gives a frame, or else the last.
     """
 
-    def __init__(self, sources: Sequence[SourceEntry]) -> None:
+    def __init__(self, sources: Sequence[SourceEntry], frozen: bool = False) -> None:
         self.source, *self._fallbacks = sources
         self.fault: str | None = None
         self.warning: str | None = None
@@ -76,9 +78,22 @@ class Feed:
         self.captures: Newest[Capture] = Newest()
         self.uploads: Newest[Upload | SalcamError] = Newest()
         """Where the page's own frames and faults come in."""
+        self.frozen = frozen
+        """While set, ``take`` repeats its last frame, and a file waits where it is."""
+        self._taken: Capture | None = None
         self._stopped = threading.Event()
         self._camera: Camera | None = None
         self._first_refusal: str | None = None
+
+    def take(self) -> Capture | None:
+        """The next frame to show, or None if none comes soon. For one thread."""
+        if self.frozen and self._taken:
+            self._stopped.wait(self._taken.taken_at + REPEAT_S - time.monotonic())
+            capture: Capture | None = Capture(self._taken.rgb, time.monotonic())
+        else:
+            capture = self.captures.take(0.05)
+        self._taken = capture or self._taken
+        return capture
 
     def stop(self) -> None:
         """Make ``run`` release the source and return. Does not wait for that."""
@@ -144,6 +159,8 @@ class Feed:
                         gap_s = PHOTO_S if frame.still else frame.time_s - last_time_s
                         due = max(due + gap_s, time.monotonic() - 0.5)  # a stall is not made up for
                         yield from self._hold(shown, due, gap_s)
+                        while self.frozen and not self._stopped.wait(REPEAT_S):
+                            due = time.monotonic()
                     elif frame.still:
                         gap_s = PHOTO_S
                     shown, last_time_s = rgb, frame.time_s
@@ -158,8 +175,8 @@ class Feed:
         yield from self._hold(shown, due + gap_s, gap_s)
 
     def _hold(self, rgb: np.ndarray, until: float, gap_s: float) -> Generator[Capture]:
-        """Wait for the next frame. Over a long gap repeat this one, so that controls still act."""
-        while gap_s > 0.25 and until - time.monotonic() > 0.05 and not self._stopped.wait(1 / 30):
+        """Wait for the next frame. Over a long gap, repeat this one."""
+        while gap_s > 0.25 and until - time.monotonic() > 0.05 and not self._stopped.wait(REPEAT_S):
             yield Capture(rgb, time.monotonic())
         self._stopped.wait(until - time.monotonic())
 
@@ -170,6 +187,10 @@ class Feed:
                 raise upload
             yield Capture(_limited(_decode(upload.jpeg)), upload.taken_at)
             timeout_s = SILENCE_S
+        if self.source is PHONE:
+            raise SalcamError(
+                self.fault or "No phone sends pictures. Scan the QR code, and allow its camera."
+            )
         advice = "allow its camera" if self.source is BROWSER else "choose its file again"
         raise SalcamError(
             self.fault or f"The browser sends no pictures. Show the page, and {advice}."

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from salcam.core.result import Result
-from salcam.views.compare import Box, picture_boxes
+from salcam.views.layout import Layout, Panel
 
 JPEG_QUALITY = 85
 
@@ -17,7 +17,7 @@ class Picture:
     """BGR or grey, as OpenCV's encoders take them."""
     jpeg: bytes
     view: str
-    panels: list[Box]
+    panels: tuple[Panel, ...]
     """The parts that the page lays out and captions for itself, so that they follow its zoom."""
     taken_at: float
     keyframe_age_s: float | None
@@ -26,11 +26,9 @@ class Picture:
         return cv2.imencode(".png", self.pixels)[1].tobytes()
 
 
-def make_picture(drawn: np.ndarray, view: str, result: Result, taken_at: float) -> Picture:
+def make_picture(
+    drawn: np.ndarray, view: str, layout: Layout, result: Result, taken_at: float
+) -> Picture:
     pixels = cv2.cvtColor(drawn, cv2.COLOR_RGB2BGR) if drawn.ndim == 3 else drawn
     jpeg = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
-    height, width = drawn.shape[:2]
-    panels = [(0, 0, width, height)]
-    if view == "compare":
-        panels = picture_boxes(result.frame.rgb)
-    return Picture(pixels, jpeg, view, panels, taken_at, result.keyframe_age_s)
+    return Picture(pixels, jpeg, view, layout.panels, taken_at, result.keyframe_age_s)

@@ -6,10 +6,11 @@ import logging
 import secrets
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,20 @@ from salcam.live.clients import Clients
 from salcam.live.guard import is_loopback
 from salcam.live.routes import make_app
 from salcam.live.session import Session
-from salcam.live.sources import DEMO, SourceEntry, first_sources
+from salcam.live.sources import DEMO, PHONE, SourceEntry, first_sources
+from salcam.replay.choices import Point
+
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
 log = logging.getLogger("salcam")
 
 
 class LiveServer:
-    """The page on one address. ``run`` serves it until ``stop`` is called from anywhere."""
+    """The page. ``run`` serves it until ``stop`` is called from anywhere.
+
+    With ``phone``, ``host`` and ``port`` speak HTTPS, at ``phone_urls``. The page for this machine
+    is then on a free port of loopback, where a browser needs no certificate.
+    """
 
     def __init__(
         self,
@@ -38,20 +46,38 @@ class LiveServer:
         host: str,
         port: int,
         recordings: Path,
+        points: Sequence[Point] = (),
+        phone: bool = False,
     ) -> None:
-        self._config, self._sources, self._recordings = config, sources, recordings
-        self._socket = _listen(host, port)
-        address, self.port = self._socket.getsockname()[:2]
-        self.token = None if is_loopback(address) else secrets.token_urlsafe(16)
-        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-        name = f"[{address}]" if ":" in address else address
-        self.url = f"http://{name}:{self.port}/" + (f"?token={self.token}" if self.token else "")
+        self._config, self._sources, self._points = config, sources, points
+        self._recordings = recordings
+        with ExitStack() as sockets:
+            listener = sockets.enter_context(_listen(host, port))
+            address, self.port = listener.getsockname()[:2]
+            self.token = secrets.token_urlsafe(16) if phone or not is_loopback(address) else None
+            self._listeners: dict[socket.socket, ssl.SSLContext | None] = {}
+            self.phone_urls: list[str] = []
+            if phone:
+                from salcam.live.phone import local_addresses, make_certificate
+
+                addresses = local_addresses() if address == EVERYWHERE else [address]
+                self._listeners[listener], self.fingerprint = make_certificate(addresses)
+                self.phone_urls = [self._url("https", each, self.port) for each in addresses]
+                listener = sockets.enter_context(_listen(LOOPBACK, 0))
+            self._listeners[listener] = None
+            self.url = self._url("http", *listener.getsockname()[:2])
+            self._sockets = sockets.pop_all()
         self._loop = asyncio.new_event_loop()
         self._stopped = asyncio.Event()
         self._crash: Exception | None = None
 
+    def _url(self, scheme: str, address: str, port: int) -> str:
+        address = {EVERYWHERE: LOOPBACK, "::": "::1"}.get(address, address)
+        name = f"[{address}]" if ":" in address else address
+        return f"{scheme}://{name}:{port}/" + (f"?token={self.token}" if self.token else "")
+
     def run(self) -> None:
-        with self._socket, asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+        with self._sockets, asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._serve())
         if self._crash:
             raise self._crash
@@ -68,13 +94,16 @@ class LiveServer:
         def on_picture() -> None:
             self._soon(lambda: clients.notify())
 
-        session = Session(self._config, self._sources, self._recordings, on_picture, self.stop)
+        session = Session(
+            self._config, self._sources, self._points, self._recordings, on_picture, self.stop
+        )
         with session:
-            clients = Clients(session, self._sources[0])
+            clients = Clients(session, self._sources[0], next(iter(self.phone_urls), None))
             runner = web.AppRunner(make_app(clients, self.token), shutdown_timeout=0.05)
             try:
                 await runner.setup()
-                await web.SockSite(runner, self._socket).start()
+                for listener, tls in self._listeners.items():
+                    await web.SockSite(runner, listener, ssl_context=tls).start()
                 await self._stopped.wait()
             finally:
                 await runner.cleanup()
@@ -96,22 +125,36 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def serve(
-    config: Config, name: str | None, *, host: str, port: int, recordings: Path, open_page: bool
+    config: Config,
+    name: str | None,
+    *,
+    host: str | None,
+    port: int,
+    recordings: Path,
+    points: Sequence[Point],
+    phone: bool,
+    open_page: bool,
 ) -> None:
     """Run ``salcam live`` until Ctrl-C."""
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     logging.getLogger("aiohttp.access").disabled = True  # its lines would hold the token
     cv2.setNumThreads(1)  # the pictures are small, and the other cores have work of their own
-    sources = first_sources(name)
-    server = LiveServer(config, sources, host=host, port=port, recordings=recordings)
+    sources = [PHONE] if phone and name is None else first_sources(name)
+    if host is None:
+        host = EVERYWHERE if phone else LOOPBACK
+    server = LiveServer(
+        config, sources, host=host, port=port, recordings=recordings, points=points, phone=phone
+    )
     stops = [signal.SIGINT, signal.SIGTERM]  # Ctrl-C, and `docker stop`
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         stops.append(signal.SIGHUP)  # a closed terminal, unless under nohup
     for stop in stops:
         signal.signal(stop, lambda *_: server.stop())
+    if phone:
+        print(_phone_instructions(server))
     print(f"salcam is live at {server.url} (Ctrl-C stops it)", flush=True)
-    if server.token:
+    if server.token and not phone:
         log.info(
             "It is open to the network, unencrypted, for whoever has the token. From another "
             "machine, put this one's name or address in the URL."
@@ -120,6 +163,20 @@ def serve(
         log.info("No camera was found, so this is the demo.")
     with _browser_opening(server.url) if open_page else nullcontext():
         server.run()
+
+
+def _phone_instructions(server: LiveServer) -> str:
+    from salcam.live.phone import qr_text
+
+    url, *others = server.phone_urls
+    lines = [
+        f"{qr_text(url)}On a phone on the same network, scan this code or open {url}",
+        *(f"If that does not answer, try {other}" for other in others),
+        "The phone warns that it does not know the certificate, which salcam has just made: go on.",
+        f"Its SHA-256 fingerprint is {server.fingerprint}",
+        "Frames cross the local network, encrypted, to whoever has the token.",
+    ]
+    return "\n".join(lines)
 
 
 @contextmanager

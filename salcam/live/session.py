@@ -5,18 +5,21 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from salcam.config import Config
 from salcam.core.frame import Frame
-from salcam.live.cue import Cue
+from salcam.live.analysis import Analysis
+from salcam.live.chooser import Chooser
 from salcam.live.feed import STALE_S, Feed
 from salcam.live.picture import Picture, make_picture
 from salcam.live.recorder import Recorder
 from salcam.live.settings import SessionSettings
 from salcam.live.sources import SourceEntry
 from salcam.media.camera import prompt_for_access
+from salcam.replay.choices import Point
 
 if TYPE_CHECKING:
     from salcam.pipeline import Pipeline
@@ -27,42 +30,54 @@ PREPARING = (
 
 log = logging.getLogger(__name__)
 
+Topic = Literal["settings", "choice", "recording"]
+
+
+class Notice(NamedTuple):
+    """A message that each page shows once, beside the controls of its topic."""
+
+    text: str = ""
+    topic: Topic | None = None
+
 
 class Session:
     """Turns the source's newest frame into the newest picture, while anyone watches or records.
 
     It owns the threads that do so, and leaving its ``with`` block joins them. Its methods are
     for the server's thread, and wait for no other. ``on_picture`` and ``on_crash`` are called
-    from the session's threads. Of ``sources``, the first that gives a frame is played.
+    from the session's threads. Of ``sources``, the first that gives a frame is played,
+    and ``points`` are chosen in it.
     """
 
     def __init__(
         self,
         config: Config,
         sources: Sequence[SourceEntry],
+        points: Sequence[Point],
         folder: Path,
         on_picture: Callable[[], object],
         on_crash: Callable[[Exception], object],
     ) -> None:
-        self.settings = SessionSettings(config, self.announce)
+        self.settings = SessionSettings(config, partial(self._announce, "settings"))
+        self.chooser = Chooser(points, partial(self._announce, "choice"))
         self.recorders: list[Recorder] = []
         """One for each recording of this run, oldest first."""
         self.picture: Picture | None = None
-        self.pipeline: Pipeline | None = None
+        self.analysis: Analysis | None = None
         """None while it is being prepared."""
-        self.cue = Cue()
         self.gaze = 0.5, 0.5
         self.watched_at = 0.0
         """When a page last asked for a picture."""
-        self.notice = 0, ""
-        """A count, and the latest message that each page should show once."""
+        self.notice = Notice()
         self._folder, self._on_picture, self._on_crash = folder, on_picture, on_crash
         self._stopped = threading.Event()
         # Feeds share one thread, so that each has released its camera before the next begins.
         self._feed_thread = ThreadPoolExecutor(1, "feed")
         self._frame_thread = ThreadPoolExecutor(1, "frames")
         self._recorder_threads = ThreadPoolExecutor(2, "recorder")  # one may still be finishing
-        self._start_feed(sources)
+        # The points name places in a file's first frames, so it waits until it can be analysed.
+        self._start_feed(sources, frozen=bool(points) and sources[0].kind == "file")
+        self._first_feed = self.feed
         self._submit(self._frame_thread, self._run)
 
     def __enter__(self) -> Self:
@@ -75,10 +90,6 @@ class Session:
         for threads in self._recorder_threads, self._feed_thread, self._frame_thread:
             threads.shutdown()
 
-    def announce(self, message: str) -> None:
-        log.warning(message)
-        self.notice = self.notice[0] + 1, message
-
     def switch(self, source: SourceEntry) -> None:
         self.feed.stop()
         self._start_feed([source])
@@ -86,7 +97,7 @@ class Session:
 
     @property
     def refiner_fault(self) -> str | None:
-        error = self.pipeline.refiner_error if self.pipeline else None
+        error = self.analysis.pipeline.refiner_error if self.analysis else None
         return error and f"The refiner is failing, and the histogram stage carries on. {error}"
 
     @property
@@ -105,13 +116,19 @@ class Session:
 
     def _record(self, recorder: Recorder) -> None:
         outcome = recorder.run()
-        # "Saved" on the page would be read as the end of a newer recording.
-        (log.warning if self.recorder and not recorder.fault else self.announce)(outcome)
+        if self.recorder and not recorder.fault:
+            log.warning(outcome)  # "Saved" on the page would be read as the end of a newer one
+        else:
+            self._announce("recording", outcome)
 
-    def _start_feed(self, sources: Sequence[SourceEntry]) -> None:
+    def _announce(self, topic: Topic, text: str) -> None:
+        log.warning(text)
+        self.notice = Notice(text, topic)
+
+    def _start_feed(self, sources: Sequence[SourceEntry], frozen: bool = False) -> None:
         if sources[0].kind == "camera":
             prompt_for_access()
-        self.feed = Feed(sources)
+        self.feed = Feed(sources, frozen)
         self._submit(self._feed_thread, self.feed.run)
 
     def _submit(self, threads: ThreadPoolExecutor, job: Callable[[], object]) -> None:
@@ -137,6 +154,7 @@ class Session:
             self._submit(model_thread, lambda: build(stopped))
             try:
                 with Pipeline(self.settings.wanted, live=True) as pipeline:
+                    self.chooser.check(pipeline)
                     pipeline.warm_up()
                     while not (self.settings.ready or stopped.wait(0.01)):
                         pass
@@ -149,35 +167,43 @@ class Session:
         from salcam.views.renderer import Renderer
 
         log.info("Ready. Refiner: %s on %s.", pipeline.refiner_name, pipeline.refiner_device)
-        self.pipeline = pipeline
+        analysis = self.analysis = Analysis(pipeline, self.chooser)
         renderer = Renderer(self.settings.ready_config)
         began, last_at = time.monotonic() - STALE_S, 0.0
-        last_feed = last_fault = None
+        last_feed, last_fault = self._first_feed, None
         while not self._stopped.is_set():
             feed = self.feed
-            capture = feed.captures.take(0.05)
-            unseen = time.monotonic() - self.watched_at > STALE_S and not self.recorder
-            if capture is None or unseen or capture.taken_at <= max(last_at, began):
-                continue
             if feed is not last_feed:
+                analysis.reset()
                 renderer.reset()
-            if feed is not last_feed or capture.taken_at - last_at > STALE_S:
-                pipeline.reset()
-                self.cue = Cue()
-            last_feed, last_at = feed, capture.taken_at
+                last_feed = feed
+            capture = feed.take()
+            if capture is None or capture.taken_at <= max(last_at, began) or self._unneeded:
+                continue
+            if not last_at:
+                feed.frozen = False  # a file that waited for the pipeline plays on
+            # A frame after a pause is unrelated to the last, but a reset would end the choice.
+            paused = bool(last_at) and capture.taken_at - last_at > STALE_S
+            last_at = capture.taken_at
+            result = analysis.result(Frame(capture.rgb, last_at - began, still=paused), feed.frozen)
+
             if renderer.config is not self.settings.ready_config:
                 renderer.configure(self.settings.ready_config)
-
-            result = pipeline.process(Frame(capture.rgb, last_at - began))
             renderer.gaze = self.gaze
             drawn = renderer.render(result)
-            self.cue.update(result.objects, last_at)
             if recorder := self.recorder:
                 recorder.add(drawn, last_at)
-            picture = make_picture(drawn, renderer.config.view.name, result, last_at)
+            view = renderer.config.view.name
+            picture = make_picture(drawn, view, renderer.layout, result, last_at)
             if feed is self.feed:
                 self.picture = picture
                 self._on_picture()
             if (fault := self.refiner_fault) not in (None, last_fault):
                 last_fault = fault
                 log.warning(fault)
+
+    @property
+    def _unneeded(self) -> bool:
+        """Whether frames can go unanalysed. A chosen object is followed even when nobody looks."""
+        unwatched = time.monotonic() - self.watched_at > STALE_S
+        return unwatched and not (self.recorder or self.chooser.active)

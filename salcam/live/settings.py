@@ -33,6 +33,8 @@ class SessionSettings:
         self._first, self._report = config, report
         self._to_build: Newest[Config] = Newest()
         self._lock = threading.Lock()
+        self._tunings: dict[str, dict[str, Any]] = {}
+        """By device, what its own settings were when it was last shown."""
 
     @property
     def ready_config(self) -> Config:
@@ -48,8 +50,20 @@ class SessionSettings:
             if key.partition(".")[0] not in SECTIONS:
                 raise SalcamError(f"The page can change only {', '.join(SECTIONS)} settings.")
         with self._lock:
-            self.wanted = self.wanted.updated(changes)
+            self.wanted = self.wanted.updated({**self._tuning_for(changes), **changes})
             self._to_build.put(self.wanted)
+
+    def _tuning_for(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Each device keeps for itself the implant's settings that are null by default.
+
+        Another device's model or spread would give a blur or a speck.
+        """
+        implant = self.wanted.implant
+        if (name := changes.get("implant.name", implant.name)) == implant.name:
+            return {}
+        keys = [key for key, field in type(implant).model_fields.items() if field.default is None]
+        tuning = self._tunings[implant.name] = {f"implant.{k}": getattr(implant, k) for k in keys}
+        return self._tunings.get(name, dict.fromkeys(tuning))
 
     def build_until(self, stopped: threading.Event) -> None:
         """Build what is asked for until ``stopped``. Of many quick changes, only the last."""
@@ -68,7 +82,7 @@ class SessionSettings:
         """The settings as the page shows them."""
         device_defaults = self.ready.device_defaults if self.ready else {}
         given = {key: value for key, value in _simple(self.wanted).items() if value is not None}
-        return device_defaults | given
+        return _simple(self.wanted) | device_defaults | given
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from those that the session began with."""
@@ -80,12 +94,20 @@ class SessionSettings:
         for name in SECTIONS:
             schema = type(getattr(self._first, name)).model_json_schema()
             for key, field in schema["properties"].items():
-                fields[f"{name}.{key}"] = field | field.get("anyOf", [{}])[0]
-        devices = {name: f"{name.replace('x', '×')} grid" for name in GRIDS}
-        devices = {name: each.description for name, each in IMPLANTS.items()} | devices
-        first = self._first.implant.name
-        devices.setdefault(first, "Your own array" if first == CUSTOM else f"{first} grid")
-        fields["implant.name"] |= {"enum": list(devices), "names": devices}
+                first, *others = field.pop("anyOf", [{}])
+                nullable = {"type": "null"} in others
+                fields[f"{name}.{key}"] = field | first | {"nullable": nullable}
+        described = {name: each.description for name, each in IMPLANTS.items()}
+        given = self._first.implant.name
+        for name in *GRIDS, given:
+            described.setdefault(
+                name, "Your own array" if name == CUSTOM else f"{name.replace('x', '×')} grid"
+            )
+        fields["implant.name"] |= {
+            "enum": list(described),
+            "choices": {name: text.partition(": ")[0] for name, text in described.items()},
+            "about": {name: text.partition(": ")[2] for name, text in described.items()},
+        }
         return fields
 
 

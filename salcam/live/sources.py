@@ -23,6 +23,7 @@ class SourceEntry:
 DEMO = SourceEntry("demo", "Demo scene", "file", "demo")
 BROWSER = SourceEntry("browser", "This browser's camera", "page")
 BROWSER_FILE = SourceEntry("browser-file", "A video file of your own", "page")
+PHONE = SourceEntry("phone", "A phone's camera", "page")
 
 
 def first_sources(name: str | None) -> list[SourceEntry]:

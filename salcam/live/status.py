@@ -8,7 +8,8 @@ from salcam.live.session import PREPARING, Session
 
 
 def session_status(session: Session) -> dict[str, Any]:
-    feed, pipeline, recorder = session.feed, session.pipeline, session.recorder
+    feed, analysis, recorder = session.feed, session.analysis, session.recorder
+    pipeline = analysis.pipeline if analysis else None
     return {
         "preparing": None if pipeline else PREPARING,
         "building": session.settings.building,
@@ -21,7 +22,9 @@ def session_status(session: Session) -> dict[str, Any]:
             "device": pipeline.refiner_device,
             "error": session.refiner_fault,
         },
-        "cue": session.cue.words,
+        "cue": analysis.cue.words if analysis else "",
+        "choice": session.chooser.state,
+        "frozen": feed.frozen and session.picture is not None,
         "gaze": session.gaze,
         "settings": session.settings.values(),
         "recording": recorder and {"seconds": recorder.duration_s, "paused": recorder.paused},
@@ -36,7 +39,7 @@ def session_status(session: Session) -> dict[str, Any]:
 def picture_status(picture: Picture) -> dict[str, Any]:
     return {
         "view": picture.view,
-        "panels": picture.panels,
+        "panels": [panel._asdict() for panel in picture.panels],
         "takenAt": picture.taken_at,
         "staleAt": picture.taken_at + STALE_S,
         "keyframeAge": picture.keyframe_age_s,

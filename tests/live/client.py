@@ -19,7 +19,7 @@ def get(server, path, headers=None):
 
 def talk(server, conversation, **options):
     async def run():
-        address = f"http://127.0.0.1:{urlsplit(server.url).port}/stream"
+        address = urlsplit(server.url)._replace(path="/stream").geturl()
         async with aiohttp.ClientSession() as session, session.ws_connect(address, **options) as ws:
             return await asyncio.wait_for(conversation(ws), 90)
 

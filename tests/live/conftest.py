@@ -2,6 +2,7 @@ import itertools
 import shutil
 import threading
 import time
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import cv2
@@ -10,7 +11,7 @@ import pytest
 
 from salcam.config import Config
 from salcam.live.server import LiveServer
-from salcam.live.sources import first_sources
+from salcam.live.sources import PHONE, first_sources
 from salcam.media import camera
 
 PATIENCE_S = 90  # a busy machine may still be compiling the kernels
@@ -21,6 +22,7 @@ class Webcam:
 
     def __init__(self):
         self.state, self.index, self.path = "fine", 0, None
+        self.discs = {(90, 120): (0, 0, 230)}  # by place, blue, green and red
         self.held, self.reads = 0, 0
         self.opened_on = []  # the thread of each attempt
         self.clashes = 0  # attempts made while it was held
@@ -50,7 +52,9 @@ class Webcam:
         if self.state in ("unplugged", "silent"):  # as DirectShow does, with an unfilled frame
             return False, np.zeros((240, 320, 3), np.uint8)
         self.reads += self.state != "frozen"
-        bgr = cv2.circle(np.full((240, 320, 3), 120, np.uint8), (90, 120), 50, (0, 0, 230), -1)
+        bgr = np.full((240, 320, 3), 120, np.uint8)
+        for place, colour in self.discs.items():
+            cv2.circle(bgr, place, 50, colour, -1)
         bgr[0, 0] = list(self.reads.to_bytes(3))
         return True, bgr
 
@@ -80,11 +84,12 @@ def start(webcam, tmp_path):
     """Starts a server on a thread, fed by default from the stand-in camera."""
     running, numbers = [], itertools.count()
 
-    def start(source="desk", settings=None, host="127.0.0.1", port=0):
+    def start(source="desk", settings=None, host="127.0.0.1", port=0, **options):
         config = Config().updated({"pipeline.stage": "initial"} | (settings or {}))
         folder = tmp_path / f"recordings{next(numbers)}"
         folder.mkdir()
-        server = LiveServer(config, first_sources(source), host=host, port=port, recordings=folder)
+        sources = [PHONE] if source == PHONE.id else first_sources(source)
+        server = LiveServer(config, sources, host=host, port=port, recordings=folder, **options)
         thread = threading.Thread(target=server.run)
         thread.start()
 
@@ -93,7 +98,8 @@ def start(webcam, tmp_path):
             thread.join()
 
         running.append(end)
-        return SimpleNamespace(url=server.url, port=server.port, folder=folder, end=end)
+        urls = {"url": server.url, "phone_urls": server.phone_urls}
+        return SimpleNamespace(port=server.port, folder=folder, end=end, **urls)
 
     yield start
     for end in running:
@@ -120,14 +126,39 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser):
-    """A tab that fails its test on any script error."""
+def new_page(browser):
+    """Opens a tab on a device of its own. Any script error fails the test."""
     errors = []
-    with browser.new_context(permissions=["camera"]) as context:
+
+    def new_page(**device):
+        context = contexts.enter_context(browser.new_context(permissions=["camera"], **device))
         context.set_default_timeout(1000 * PATIENCE_S)
         context.on("weberror", lambda error: errors.append(error.error))
-        yield context.new_page()
+        return context.new_page()
+
+    with ExitStack() as contexts:
+        yield new_page
     assert not errors
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def chosen(monkeypatch):
+    """The place and part of each call of ``Pipeline.choose``, which must be the frame loop's."""
+    from salcam.pipeline import Pipeline
+
+    def noted(pipeline, x, y, *, part=None, at_s=None):
+        assert threading.current_thread().name == "frames_0"
+        choose(pipeline, x, y, part=part, at_s=at_s)
+        calls.append((pytest.approx(x, abs=0.02), pytest.approx(y, abs=0.02), part))
+
+    calls, choose = [], Pipeline.choose
+    monkeypatch.setattr(Pipeline, "choose", noted)
+    return calls
 
 
 @pytest.fixture

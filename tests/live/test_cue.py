@@ -14,7 +14,13 @@ from salcam.live.cue import NOTHING, PAUSE_S, Cue
 def scene(*things):
     """Objects from (x, y, side) or (x, y, side, kind)."""
     return [
-        SimpleNamespace(id=number, centre=(x, y), area=side**2, kind=kind[0] if kind else "object")
+        SimpleNamespace(
+            id=number,
+            centre=(x, y),
+            area=side**2,
+            is_subject=number == 0,
+            kind=kind[0] if kind else "object",
+        )
         for number, (x, y, side, *kind) in enumerate(things)
     ]
 
@@ -82,6 +88,21 @@ def test_words_were_true_within_three_seconds_and_never_come_in_quick_succession
         assert each in true[max(now - 89, 0) : now + 1] or (not each and now < 30)
     changes = [now for now in range(1, len(words)) if words[now] != words[now - 1]]
     assert (np.diff(changes) >= 30 * PAUSE_S).all()
+
+
+def test_the_words_follow_a_chosen_object_through_its_loss():
+    cue, words = Cue(), []
+    person = scene(LEFT, (*RIGHT, "person"))[1:]
+    shots = ("following", scene(LEFT, RIGHT)), ("lost", person), ("following", scene(RIGHT))
+    for number in range(450):
+        choice, objects = shots[number // 150]
+        cue.update(objects, number / 30, choice)
+        words.append(cue.words)
+    assert [each for each, _ in itertools.groupby(words) if each] == [
+        "chosen object, left, small",
+        "chosen object lost; one person, right",
+        "found again: chosen object, right, small",
+    ]
 
 
 def said_of(pictures):

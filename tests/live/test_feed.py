@@ -117,8 +117,9 @@ def test_the_pages_panels_are_the_pictures_on_the_compare_sheet(width, height):
     result = Result(Frame(rgb), shrink(rgb), np.zeros((64, 64), np.float32), False, None)
     renderer = Renderer(Config().updated({"implant.model": "scoreboard", "view.strength": 0}))
     sheet = renderer.render(result, "compare")
-    picture = make_picture(sheet, "compare", result, 0)
-    camera, highlight, plain, ours = (sheet[y : y + h, x : x + w] for x, y, w, h in picture.panels)
+    picture = make_picture(sheet, "compare", renderer.layout, result, 0)
+    boxes = [panel.box for panel in picture.panels]
+    camera, highlight, plain, ours = (sheet[y : y + h, x : x + w] for x, y, w, h in boxes)
     assert (camera == rgb[0, 0]).all()
     assert (highlight == rgb[0, 0]).all()
     assert (sheet == rgb[0, 0]).all(axis=2).sum() == 2 * camera[..., 0].size

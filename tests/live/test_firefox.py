@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import salcam
+from salcam.views.settings import VIEWS
+from tests.live.pages import DISC, NETWORK, PAST_THE_VEIL, SCREEN_SHARE
 from tests.media.clips import card, corners, make_video
 
 webdriver = pytest.importorskip("selenium.webdriver", reason="needs selenium")
@@ -65,6 +67,69 @@ def play_file(firefox, shows, until):
         shows("lamp", "Live")
 
     return play
+
+
+@pytest.fixture
+def find(firefox):
+    return lambda selector: firefox.find_element("css selector", selector)
+
+
+def on_picture(firefox, x, y):
+    """Actions that begin by moving the mouse to a place in the first panel."""
+    firefox.execute_script(PAST_THE_VEIL)
+    canvas = firefox.find_element("css selector", "canvas")
+    width = min(canvas.rect["width"], canvas.rect["height"] * 4 / 3)
+    offset = round((x - 0.5) * width), round((y - 0.5) * width * 3 / 4)
+    return webdriver.ActionChains(firefox, duration=0).move_to_element_with_offset(canvas, *offset)
+
+
+def test_views_controls_and_full_screen_work(firefox, start, shows, find, until):
+    def view():
+        return firefox.execute_script("return document.querySelector('figcaption').textContent")
+
+    firefox.get(start().url)
+    shows("lamp", "Live")
+    for name in (*VIEWS[1:], "highlight"):
+        before = view()
+        find(f".bar [value={name}]").click()
+        until(lambda before=before: view() != before)
+    find("#research summary").click()
+    rho = find("[aria-label='Spread ρ in µm']")
+    rho.send_keys("00", webdriver.Keys.ENTER)
+    until(lambda: firefox.find_elements("id", "refusal"))
+    shows("refusal", "Spread ρ cannot be")
+    until(lambda: rho.get_property("value") == "200")
+    find("#cue-wanted").click()
+    find("#full-screen").click()
+    shows("cue", "one object, left")
+    assert firefox.execute_script(f"return {SCREEN_SHARE}") >= 0.85
+    find("[aria-label='Leave full screen']").send_keys(webdriver.Keys.ENTER)
+    until(find("#record").is_displayed)
+
+
+def test_a_frozen_picture_is_chosen_in_magnified_and_dragged(
+    firefox, start, shows, find, chosen, until
+):
+    firefox.get(start("desk", NETWORK | {"view.name": "highlight"}).url)
+    shows("lamp", "Live")
+    find("#panels").send_keys("pw")
+    shows("lamp", "Frozen")
+    on_picture(firefox, *DISC).click().perform()
+    shows("cue", "chosen object, left")
+    find("#panels").send_keys("++++")
+    until(lambda: firefox.find_elements("css selector", "canvas.magnified"))
+    on_picture(firefox, 0.5, 0.5).click_and_hold().move_by_offset(60, 0).release().perform()
+    until(lambda: float(find("[id='view.centre_x']").get_property("value")) < 0.5)
+    assert chosen == [(*DISC, None)]
+
+
+def test_the_gaze_follows_the_pointer_and_the_keys(firefox, start, shows, find, until):
+    firefox.get(start("desk", {"stimulation.framing": "gaze"}).url)
+    shows("lamp", "Live")
+    on_picture(firefox, 0.2, 0.5).perform()
+    until(lambda: find("#gaze-x").get_property("value") == "20")
+    find("#panels").send_keys(webdriver.Keys.DOWN * 2)
+    until(lambda: find("#gaze-y").get_property("value") == "42")
 
 
 @pytest.mark.parametrize("degrees", [0, 90, 180])

@@ -7,24 +7,13 @@ import numpy as np
 import pytest
 
 from salcam.config import Config
+from salcam.live.settings import SessionSettings
 from salcam.media.video_writer import VideoWriter
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.views.settings import VIEWS
+from tests.live.pages import DISC, WALL, near, point_at, show, unfold
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
-
-LIVE = "#stage[data-state=live]"
-DISC, WALL = (90 / 320, 0.5), (0.85, 0.5)
-
-
-def show(page, server):
-    page.goto(server.url)
-    page.wait_for_selector(LIVE)
-    return server
-
-
-def near(found, wanted):
-    return np.abs(found - wanted).max() < 16
 
 
 def download(page, name):
@@ -36,7 +25,7 @@ def download(page, name):
 def test_it_opens_on_four_panels_with_a_status_and_asks_no_other_host(page, start, colour, until):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
-    server = show(page, start())
+    show(page, server := start())
     titles = [re.compile(f"^{each}") for each in ("Camera", "Highlight", "Argus II", "Argus II")]
     expect(page.locator("figcaption")).to_have_text(titles)
     assert near(colour(0, *DISC), (230, 0, 0))
@@ -56,13 +45,13 @@ def test_each_view_shows_alone_and_in_full_screen(page, start, colour, until):
         expect(page.locator("figcaption")).to_have_text([re.compile(f"^{name}")])
     until(lambda: near(colour(0, *DISC), 255) and near(colour(0, *WALL), 0))
     page.get_by_role("button", name="Full screen").click()
-    expect(page.locator("#viewer:fullscreen canvas")).to_be_visible()
+    expect(page.locator(":fullscreen canvas")).to_be_visible()
     page.get_by_role("button", name="Leave full screen").click()
     expect(page.locator(":fullscreen")).to_have_count(0)
 
 
 def test_controls_change_the_picture_and_are_saved_for_the_command_line(page, start, colour, until):
-    show(page, start())
+    unfold(show(page, start()))
     page.get_by_label("Background colour").fill("#0000ff")
     page.get_by_label("Background dimming").fill("1")
     until(lambda: near(colour(1, *WALL), (0, 0, 255)))
@@ -70,11 +59,11 @@ def test_controls_change_the_picture_and_are_saved_for_the_command_line(page, st
     page.get_by_label("Outline width").fill("2.5")
     page.get_by_label("Device").select_option(label="PRIMA")
     expect(page.get_by_label("Spread ρ in µm")).to_have_value(f"{IMPLANTS['prima'].rho:g}")
-    expect(page.get_by_label("Streak length λ in µm")).to_be_disabled()
+    expect(page.get_by_label("Streak length λ in µm")).to_be_hidden()
     page.get_by_label("What is sent").select_option(label="Edges")
     page.get_by_label("Follow object").check()
-    page.get_by_label("Fading").check()
-    page.get_by_label("Axon map").check()
+    page.get_by_label("Fading under").check()
+    page.get_by_label("Model", exact=True).select_option(label="Axon map")
     for name, value in ("Spread ρ in µm", "44"), ("Streak length λ in µm", "123"):
         page.get_by_label(name).fill(value)
         page.keyboard.press("Enter")
@@ -101,38 +90,118 @@ def test_controls_change_the_picture_and_are_saved_for_the_command_line(page, st
     expect(page.get_by_label("Device")).to_have_value("prima")
 
 
-def test_a_value_out_of_range_is_named_and_put_back(page, start):
+def test_a_refused_value_is_put_back_with_the_reason_in_view_and_in_the_pages_words(page, start):
+    page.set_viewport_size({"width": 360, "height": 640})
+    box = unfold(show(page, start())).get_by_label("Streak length λ in µm")
+    box.fill("999999")
+    box.press("Enter")
+    reason = page.locator("#refusal")
+    expect(reason).to_contain_text("Streak length λ cannot be 999999.")
+    expect(reason).to_be_in_viewport(ratio=0.9)
+    expect(box).to_have_value("500")
+    box.fill("400")
+    box.press("Enter")
+    expect(reason).to_be_hidden()
+
+
+def test_each_device_keeps_its_own_tuning(page, start):
+    rho = unfold(show(page, start())).get_by_label("Spread ρ in µm")
+    rho.fill("77")
+    rho.press("Enter")
+    page.get_by_label("Device", exact=True).press("ArrowDown")
+    expect(rho).to_have_value(f"{list(IMPLANTS.values())[1].rho:g}")
+    page.keyboard.press("ArrowUp")
+    expect(rho).to_have_value("77")
+
+
+def test_every_setting_has_a_control_and_a_new_one_needs_no_change(page, start, monkeypatch):
+    schema = SessionSettings(Config(), print).schema()
+    new = {"type": "number", "minimum": 1, "maximum": 9, "default": 2, "description": "<b>How</b>"}
+    monkeypatch.setattr(SessionSettings, "schema", lambda _: schema | {"implant.gap_ms": new})
     show(page, start())
-    page.get_by_label("Streak length λ in µm").fill("999999")
-    page.keyboard.press("Enter")
-    expect(page.locator("#notice")).to_contain_text("implant.lam")
-    expect(page.get_by_label("Streak length λ in µm")).to_have_value("500")
+    lacking = [
+        key for key in schema if not page.locator(f'[aria-describedby="{key}-hint"]').count()
+    ]
+    assert lacking == ["implant.electrodes"]
+    expect(page.locator("#research").locator("input:visible, select:visible")).to_have_count(0)
+    expect(unfold(page).get_by_label("Gap in ms")).to_have_value("2")
+    expect(page.get_by_label("Gap in ms")).to_have_accessible_description("<b>How</b>")
 
 
 def test_a_change_made_elsewhere_shows_but_does_not_wipe_what_is_being_typed(page, start):
-    server, other = show(page, start()), page.context.new_page()
+    server, other = start(), page.context.new_page()
+    unfold(show(page, server))
     page.get_by_label("Spread ρ in µm").fill("77")
-    show(other, server)
-    other.get_by_label("Fading").check()
-    expect(page.get_by_label("Fading")).to_be_checked()
+    unfold(show(other, server)).get_by_label("Fading under").check()
+    expect(page.get_by_label("Fading under")).to_be_checked()
     page.get_by_label("Spread ρ in µm").press("Enter")
     expect(other.get_by_label("Spread ρ in µm")).to_have_value("77")
 
 
 def test_the_pointer_and_the_keyboard_steer_the_gaze(page, start, colour, until):
     implant = {"implant.name": "16x16", "implant.pitch_um": 100}
-    show(page, start("desk", implant | {"stimulation.send": "object"}))
+    unfold(show(page, start("desk", implant | {"stimulation.send": "object"})))
     page.get_by_role("radio", name="Gaze").check()
-    expect(page.locator("#panels.steered")).to_be_visible()
-    box = page.locator("canvas").first.bounding_box()
-    width = min(box["width"], box["height"] * 4 / 3)
-    page.mouse.move(
-        box["x"] + box["width"] / 2 + (DISC[0] - 0.5) * width, box["y"] + box["height"] / 2
-    )
-    expect(page.get_by_label("Gaze, left to right")).to_have_value("28")
+    across, up = (page.get_by_label(f"Gaze, {way}") for way in ("left to right", "bottom to top"))
+    expect(across).to_be_visible()
+    page.mouse.move(*point_at(page, *DISC))
+    expect(across).to_have_value("28")
     until(lambda: colour(3, 0.5, 0.5).min() > 100)
-    page.get_by_label("Gaze, left to right").press("End")
+    across.press("End")
     until(lambda: colour(3, 0.5, 0.5).max() < 30)
+    up.press("ArrowDown")
+    page.reload()
+    expect(across).to_have_value("100")
+    expect(up).to_have_value("48")
+
+
+def test_the_gaze_stays_where_the_pointer_rested_and_can_be_held(page, start):
+    page.add_init_script(
+        "const now = performance.now.bind(performance);"
+        "performance.now = () => window.stopped ?? now();"
+    )
+    show(page, start("desk", {"stimulation.framing": "gaze"}))
+    across = page.get_by_label("Gaze, left to right")
+    page.mouse.move(*point_at(page, 0.2, 0.5))
+    page.wait_for_timeout(400)
+    page.evaluate("stopped = performance.now()")  # on a busy machine, no move would be quick
+    page.mouse.move(*point_at(page, 0.9, 0.5), steps=3)
+    expect(across).to_have_value("90")
+    page.get_by_role("button", name="Snapshot").hover()
+    expect(across).to_have_value("20")
+    page.keyboard.press("g")
+    page.mouse.move(*point_at(page, 0.6, 0.5))
+    expect(page.get_by_label("Hold the gaze")).to_be_checked()
+    assert across.input_value() == "20"
+    page.get_by_role("application").press("ArrowDown")
+    expect(page.get_by_label("Gaze, bottom to top")).to_have_value("46")
+
+
+def test_a_frozen_picture_is_magnified_and_moved_about_in(page, start, webcam, colour, until):
+    show(page, start("desk", {"view.name": "highlight", "view.strength": 0}))
+    page.get_by_role("button", name="Freeze").click()
+    expect(page.locator("#lamp")).to_have_text("Frozen")
+    webcam.discs = {}
+    page.keyboard.type("+++")
+    expect(page.get_by_label("Magnification")).to_have_value("3")
+    until(lambda: near(colour(0, 0.35, 0.5), 120))
+    for _ in range(7):
+        page.keyboard.press("ArrowLeft")
+    until(lambda: near(colour(0, 0.8, 0.5), (230, 0, 0)))
+    page.mouse.move(*point_at(page, 0.95, 0.5))
+    page.mouse.down()
+    page.mouse.move(*point_at(page, 0.05, 0.5), steps=2)
+    page.mouse.up()
+    until(lambda: near(colour(0, 0.3, 0.5), 120))
+    assert float(page.get_by_label("Magnifier, from the left").input_value()) == pytest.approx(
+        0.5 - 7 / 30 + 0.9 / 3, abs=0.04
+    )
+    expect(page.locator("#hint")).to_be_empty()  # a drag is no click
+    page.get_by_label("Magnification").fill("1")
+    until(lambda: near(colour(0, *DISC), (230, 0, 0)))
+    page.keyboard.press("p")
+    until(lambda: near(colour(0, *DISC), 120))
+    expect(page.locator("#lamp")).to_have_text("Live")
 
 
 def test_sources_switch_while_running(page, start, webcam, colour, until, tmp_path):
@@ -160,7 +229,7 @@ def test_sources_switch_while_running(page, start, webcam, colour, until, tmp_pa
 
 
 def test_a_snapshot_is_the_view_without_loss(page, start):
-    server = show(page, start("desk", {"view.name": "highlight", "view.strength": 0}))
+    show(page, server := start("desk", {"view.name": "highlight", "view.strength": 0}))
     saved = download(page, "Snapshot")
     assert saved.suggested_filename.endswith(".png")
     picture = cv2.imread(str(saved.path()))

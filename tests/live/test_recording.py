@@ -133,10 +133,10 @@ def test_every_view_fills_a_recording_that_began_in_a_small_one(start):
         await ws.send_json({"set": {"view.name": "compare"}})
         status = await answer(ws, lambda status: (status["picture"] or {}).get("view") == "compare")
         await stop(ws)
-        return status["picture"]["panels"]
+        return status["picture"]["panels"][0]["box"]
 
     server = start(settings={"view.name": "phosphene"})
-    (_, _, width, height), *_ = talk(server, conversation)
+    _, _, width, height = talk(server, conversation)
     *_, last = frames(next(server.folder.iterdir()))
     assert (last.width, last.height) == SIZE
     rgb = last.to_ndarray(format="rgb24")[: SIZE[1] // 2, : SIZE[0] // 2]

@@ -17,7 +17,17 @@ from salcam.live.feed import MAX_UPLOAD_BYTES, MAX_UPLOAD_SIDE
 from salcam.live.settings import SessionSettings
 from tests.live.client import answer, get, talk
 
-PRIVATE = "/", "/schema", "/stream", "/snapshot", "/settings", "/recording", "/recording/a"
+PRIVATE = (
+    "/",
+    "/schema",
+    "/stream",
+    "/snapshot",
+    "/settings",
+    "/recording",
+    "/recording/a",
+    "/qr",
+    "/relay/a",
+)
 
 
 def test_by_default_it_is_on_loopback_and_cannot_be_framed(start):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from salcam.media.video_writer import VideoWriter
+from tests.live.pages import LIVE, show
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
-LIVE = "#stage[data-state=live]"
 COUNT_DRAWN = "window.drawn = 0; document.addEventListener('salcam:drawn', () => drawn++)"
 KEEP_STREAM = """
     const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
@@ -22,12 +22,6 @@ def hide(page, hidden=True):
         document.dispatchEvent(new Event("visibilitychange"));
     }"""
     page.evaluate(script, hidden)
-
-
-def show(page, server):
-    page.goto(server.url)
-    page.wait_for_selector(LIVE)
-    return page
 
 
 def play_own_file(page, path, times):

@@ -5,6 +5,7 @@ import { fitCanvas } from "./canvas.js";
 const RETRY_MS = 1000;
 const REPEAT_MS = 200; // a file's frame that stays this long, as a slide does, is sent again
 const CAMERA = { width: { ideal: 640 }, height: { ideal: 480 }, facingMode: { ideal: "environment" } };
+const TURNS = navigator.maxTouchPoints > 0; // a phone or tablet, whose camera turns with it
 const FAULTS = { NotAllowedError: "denied", NotFoundError: "missing" }; // any other: busy
 
 export class Capture {
@@ -50,6 +51,12 @@ export class Capture {
       clearInterval(repeat);
       return fault;
     });
+  }
+
+  pauseFile(paused) {
+    if (!this.#video.src) return;
+    if (paused) this.#video.pause();
+    else this.#video.play().catch(() => {});
   }
 
   useCamera() {
@@ -116,12 +123,12 @@ export class Capture {
     if (this.#encoding || !this.#link.idle || document.hidden) return;
     const { readyState, videoWidth } = this.#video;
     if (readyState < HTMLMediaElement.HAVE_CURRENT_DATA || !videoWidth) return; // as when it loops round
-    const frame = this.#video.srcObject ? new VideoFrame(this.#video) : this.#uprightFrame();
+    const frame = this.#video.srcObject && !TURNS ? new VideoFrame(this.#video) : this.#uprightFrame();
     [this.#encoding, this.#sentAt] = [true, performance.now()];
     this.#encoder.postMessage({ frame, takenMs }, [frame]);
   }
 
-  /** In Firefox, only `drawImage` heeds a file's rotation tag. */
+  /** In some browsers, only `drawImage` heeds the rotation of a file or of a phone's camera. */
   #uprightFrame() {
     const { videoWidth, videoHeight } = this.#video;
     fitCanvas(this.#canvas, videoWidth, videoHeight);

@@ -1,106 +1,86 @@
-// Binds each element with a data-setting to that setting. Bounds and choices come from the server.
+// A control for every setting in the server's schema. It takes the place of the element with that
+// data-setting, or else goes to the end of its section's fold.
 
-import { byId, make, write } from "./dom.js";
-import { CHOICES } from "./words.js";
-
-// A new device starts from its own model and spread: another's would be a blur or a speck.
-const DEVICE_RESET = { "implant.model": null, "implant.rho": null };
+import { make, write } from "./dom.js";
+import { present } from "./fields.js";
+import { hint } from "./hint.js";
+import { makeWidget } from "./widgets.js";
 
 export class Controls {
-  #show = {};
-  #devices;
+  /** Every setting's value, with this page's latest changes. */
+  values = {};
+  fields = {};
+  #widgets = {};
+  #send;
+  #lastChanged;
+  #refusal = make("p", { id: "refusal", className: "message", role: "alert" });
 
-  constructor(schema, change) {
-    this.#devices = schema["implant.name"].names;
-    for (const element of document.querySelectorAll("[data-setting]")) {
-      const key = element.dataset.setting;
-      const set = (value) => change({ [key]: value, ...(key === "implant.name" && DEVICE_RESET) });
-      const name = (choice) =>
-        key === "implant.name" ? this.device(choice)[0] : (CHOICES[key]?.[choice] ?? choice);
-      const bind = { SELECT: menu, FIELDSET: segments, INPUT: simple }[element.tagName];
-      const slider = element.dataset.unit === "µm" ? logSlider : linearSlider;
-      this.#show[key] = (bind ?? slider)(element, set, schema[key], name);
+  constructor(schema, send) {
+    this.#send = send;
+    for (const key in schema) {
+      const field = (this.fields[key] = present(key, schema[key]));
+      this.values[key] = field.default;
+      const widget = makeWidget(field, (value) => this.set({ [key]: value }));
+      if (!widget) continue;
+      this.#widgets[key] = widget;
+      const slot = document.querySelector(`[data-setting="${key}"]`);
+      if (slot) slot.replaceWith(widget.element);
+      else document.querySelector(`[data-section="${key.split(".")[0]}"]`).append(widget.element);
+    }
+    this.#render(this.values);
+  }
+
+  set(changes) {
+    [this.#lastChanged] = Object.keys(changes);
+    this.dropRefusal();
+    this.show({ ...this.values, ...changes });
+    this.#send(changes);
+  }
+
+  /** Change one setting away from its control, and say so over the picture. */
+  announce(key, value, others = {}) {
+    this.set({ [key]: value, ...others });
+    hint(`${this.fields[key].label}: ${this.#widgets[key].text(value)}`);
+  }
+
+  /** Go on to a setting's next choice, or raise it by `step`, and round to the start again. */
+  cycle(key, step) {
+    const [value, { enum: choices, minimum, maximum }] = [this.values[key], this.fields[key]];
+    if (choices) this.announce(key, choices[(choices.indexOf(value) + 1) % choices.length]);
+    else this.announce(key, value < maximum ? Math.min(+(value + step).toFixed(2), maximum) : minimum);
+  }
+
+  /** The name of a setting's present choice. */
+  choice(key) {
+    return this.fields[key].nameOf(this.values[key]);
+  }
+
+  show(values) {
+    const changed = Object.entries(values).filter(([key, value]) => value !== this.values[key]);
+    this.values = values;
+    if (changed.length) this.#render(Object.fromEntries(changed));
+  }
+
+  #render(changed) {
+    for (const [key, widget] of Object.entries(this.#widgets)) {
+      const { when, about } = this.fields[key];
+      if (key in changed) widget.show(changed[key]);
+      if (about) write(widget.hint, about[this.values[key]] ?? "");
+      widget.element.hidden = when ? !when(this.values) : false;
     }
   }
 
-  /** A device's name, and the rest of its description. */
-  device(id) {
-    const [name, about = ""] = (this.#devices[id] ?? id).split(": ");
-    return [name, about];
+  /** Say why the last change was refused, under its control and in the page's own words. */
+  refuse(reason) {
+    const text = reason.replace(/\w+\.\w+/g, (key) => this.fields[key]?.label ?? key).replace(/\bnull\b/, "its default");
+    const element = this.#widgets[this.#lastChanged]?.element;
+    if (!element?.checkVisibility()) return hint(text);
+    write(this.#refusal, text);
+    element.after(this.#refusal);
+    this.#refusal.scrollIntoView({ block: "nearest" });
   }
 
-  show(settings) {
-    for (const [key, show] of Object.entries(this.#show)) {
-      if (key in settings) show(settings[key]);
-    }
-    const rate = settings["stimulation.rate_hz"];
-    const facts = [this.device(settings["implant.name"])[1], rate && `${rate} Hz`];
-    write(byId("device-hint"), facts.filter(Boolean).join(", "));
-    byId("gaze").hidden = settings["stimulation.framing"] !== "gaze";
-    for (const input of byId("lam").parentElement.querySelectorAll("input")) {
-      input.disabled = settings["implant.model"] === "scoreboard";
-    }
+  dropRefusal() {
+    this.#refusal.remove();
   }
-}
-
-// Each of these wires up one control, and returns the function that shows a value in it.
-
-function menu(select, set, field, name) {
-  select.append(...field.enum.map((choice) => new Option(name(choice), choice)));
-  select.onchange = () => set(select.value);
-  return (value) => (select.value = value);
-}
-
-function segments(fieldset, set, field, name) {
-  const radios = field.enum.map((value) =>
-    make("input", { type: "radio", name: fieldset.dataset.setting, value, onchange: () => set(value) }),
-  );
-  fieldset.append(...radios.map((radio) => make("label", {}, radio, name(radio.value))));
-  return (value) => radios.forEach((radio) => (radio.checked = radio.value === value));
-}
-
-function simple(input, set) {
-  const property = input.type === "checkbox" ? "checked" : "value";
-  input.oninput = () => set(input[property]);
-  return (value) => (input[property] = value);
-}
-
-function linearSlider(box, set, field) {
-  const range = Object.assign(box.querySelector("input"), { min: field.minimum, max: field.maximum });
-  const show = (value) => {
-    const text = `${+(value * (box.dataset.factor ?? 1)).toFixed(1)}${box.dataset.unit}`;
-    range.value = value;
-    range.setAttribute("aria-valuetext", text);
-    write(box.querySelector("span"), text);
-  };
-  range.oninput = () => {
-    show(range.valueAsNumber);
-    set(range.valueAsNumber);
-  };
-  return show;
-}
-
-/** For a length that spans decades, with a box for an exact value. */
-function logSlider(box, set, { minimum, maximum }) {
-  const [number, range] = box.querySelectorAll("input");
-  Object.assign(number, { min: minimum, max: maximum });
-  const step = Math.log(maximum / minimum) / 100; // a range input's own scale is 0 to 100
-  const slid = () => +(minimum * Math.exp(range.value * step)).toPrecision(2);
-  let typing = false; // news from the server must not wipe half a number
-  const show = (value) => {
-    if (slid() !== value) range.value = Math.log(value / minimum) / step;
-    if (!typing) number.value = +value.toFixed(1);
-    range.setAttribute("aria-valuetext", `${+value.toFixed(1)} ${box.dataset.unit}`);
-  };
-  range.oninput = () => {
-    show(slid());
-    set(slid());
-  };
-  number.oninput = () => (typing = true);
-  number.onblur = () => (typing = false);
-  number.onchange = () => {
-    typing = false;
-    set(number.value === "" ? null : number.valueAsNumber);
-  };
-  return show;
 }

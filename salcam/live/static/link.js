@@ -1,5 +1,7 @@
 // The WebSocket to the server, whose messages clients.py describes.
 
+import { Relay } from "./relay.js";
+
 const RECONNECT_MS = 500;
 const CLOCK_SAMPLES = 200;
 
@@ -49,13 +51,13 @@ export class Link {
     if (this.open) this.#socket.send(JSON.stringify(message));
   }
 
-  /** Send a change of source, settings or recording, now or when the server is back. */
+  /** Send a change that the status will show. One of source or settings waits for a server that is away. */
   change(message) {
     if (this.answered) {
       this.current = false;
       this.#changesSent += 1;
       this.send(message);
-    } else if (!("record" in message)) this.#unsent.push(message);
+    } else if (message.set || message.source) this.#unsent.push(message);
   }
 
   upload(jpeg, takenMs) {
@@ -65,8 +67,10 @@ export class Link {
     if (this.open) this.#socket.send(message);
   }
 
-  #connect() {
-    this.#socket = new WebSocket(route("stream").href.replace(/^http/, "ws"));
+  #connect(byRelay = false) {
+    this.#socket = byRelay
+      ? new Relay(route(`relay/${crypto.randomUUID()}`))
+      : new WebSocket(route("stream").href.replace(/^http/, "ws"));
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => {
       [this.#changesSent, this.refused] = [0, false];
@@ -74,10 +78,12 @@ export class Link {
     };
     this.#socket.onmessage = ({ data }) => this.#receive(data);
     this.#socket.onclose = async () => {
-      this.#lags = [];
+      const neverAnswered = this.#lags.splice(0).length === 0;
       // A WebSocket does not tell why it failed.
-      if (location.search) this.refused = (await fetch(route("schema")).catch(() => null))?.status === 403;
-      setTimeout(() => this.#connect(), RECONNECT_MS);
+      const probe = location.search ? await fetch(route("schema")).catch(() => null) : null;
+      this.refused = probe?.status === 403;
+      const onlyRequestsPass = neverAnswered && !byRelay && probe?.ok && location.protocol === "https:";
+      setTimeout(() => this.#connect(onlyRequestsPass), RECONNECT_MS);
     };
   }
 
@@ -91,9 +97,10 @@ export class Link {
     const last = this.#run;
     const untouched = !run.changed.set && !run.changed.source;
     if (last && last.id !== run.id && last.command === run.command && untouched) {
-      const { set, source } = last.changed;
+      const { set, source, gaze } = last.changed;
       if (set) this.change({ set });
       if (source) this.change({ source });
+      this.change({ gaze });
     }
     for (const message of this.#unsent.splice(0)) this.change(message);
     this.#run = run;

@@ -1,29 +1,40 @@
 // Joins the page's parts: what the server says is shown, and what the user does is sent.
 
-import { Capture } from "./capture.js";
+import { caption } from "./captions.js";
+import { Choosing } from "./choosing.js";
 import { Controls } from "./controls.js";
 import { byId, make, onChange, write } from "./dom.js";
+import { usesGaze } from "./fields.js";
+import { isFull, setFull } from "./fullscreen.js";
+import { Gaze } from "./gaze.js";
+import { hint } from "./hint.js";
 import { Link, route } from "./link.js";
-import { count, showFigures } from "./meter.js";
+import { Magnifier } from "./magnifier.js";
+import { count, showFigures, showRefiner } from "./meter.js";
+import { followPointer } from "./pointer.js";
+import { remember } from "./preferences.js";
 import { Recordings } from "./recordings.js";
-import { draw, onPointer } from "./stage.js";
-import { captions } from "./words.js";
+import { Ring } from "./ring.js";
+import { listenForShortcuts } from "./shortcuts.js";
+import { Sources } from "./sources.js";
+import { draw } from "./stage.js";
+import { showVeil, whyNotLive } from "./veil.js";
 
 const NO_SNAPSHOT = "There is no live picture to save.";
 
 let status = null; // the server's latest
 let staleAt = 0; // when the picture shown stops being live, on the server's clock
-let shownSource = null;
-let wasRecording = false;
+let frozen = false;
 
+remember("cue-wanted", "shortcuts-wanted", "more-view", "research");
 const schema = await (await fetch(route("schema"))).json();
-const controls = new Controls(schema, (set) => {
-  notify("");
-  showSettings.forget(); // so that a refused value is put back
-  link.change({ set });
-});
 const link = new Link(onAnswer);
-const capture = new Capture(link);
+const controls = new Controls(schema, (set) => link.change({ set }));
+const sources = new Sources(link, () => (staleAt = 0));
+const gaze = new Gaze((place) => link.change({ gaze: place }));
+const magnifier = new Magnifier(controls);
+const choosing = new Choosing((request) => link.send(request));
+const ring = new Ring(gaze, magnifier, (place, part) => choosing.choose(place, part));
 const recordings = new Recordings((record) => {
   notify("");
   link.change({ record });
@@ -31,120 +42,96 @@ const recordings = new Recordings((record) => {
 
 const notify = (message) => write(byId("notice"), message);
 /** A notice is about the state in which it came, so it goes when that state does. */
-const dropNotice = onChange(() => notify(""));
+const dropNotices = onChange(() => {
+  notify("");
+  controls.dropRefusal();
+});
+const onRecording = onChange((on) => on && notify(""));
+const onSource = onChange(() => (staleAt = 0));
 
 async function onAnswer(answer, jpeg) {
-  const { picture, settings } = (status = answer);
+  const { picture, notice, noticeTopic } = (status = answer);
   if (link.current) {
-    showSettings(settings);
-    showSources(status.sources, status.source);
+    controls.show(status.settings);
+    sources.show(status.sources, status.source);
+    gaze.show(status.gaze, usesGaze(status.settings));
+    showFrozen((frozen = status.frozen));
   }
-  if (status.source !== shownSource) [shownSource, staleAt] = [status.source, 0];
-  dropNotice(status.run.id, status.source);
-  if (status.recording && !wasRecording) notify("");
-  wasRecording = Boolean(status.recording);
-  if (status.notice) notify(status.notice);
+  choosing.show(status, gaze.used);
+  onSource(status.source);
+  dropNotices(status.run.id, status.source);
+  onRecording(Boolean(status.recording));
+  if (noticeTopic === "settings") controls.refuse(notice);
+  else if (notice) (noticeTopic === "choice" ? hint : notify)(notice);
   write(byId("source-warning"), status.warning ?? "");
   if (picture) {
-    const [device] = controls.device(settings["implant.name"]);
-    const gaze = settings["stimulation.framing"] === "gaze" ? status.gaze : null;
-    await draw(jpeg, picture, captions(picture.view, device, settings["stimulation.send"]), gaze);
+    await draw(jpeg, picture.panels, (panel) => caption(panel, controls), ring.visible ? ring.place : null);
     staleAt = picture.staleAt;
     count(picture, link.serverTime());
   }
   showState();
 }
 
-/** Why the picture is not live, as a state, a title and an explanation; null if it is. */
-function whyNotLive() {
-  if (!status) return ["waiting", "Connecting…", ""];
-  if (link.refused) return ["fault", "This address has expired", "salcam was started again with a new token. Open the address that it printed."];
-  if (!link.answered) return ["fault", "salcam has stopped", "Start `salcam live` again, and this page will carry on."];
-  if (status.fault) return ["fault", "No picture", status.fault];
-  if (status.preparing) return ["waiting", "Preparing…", status.preparing];
-  if (link.serverTime() < staleAt) return null;
-  if (staleAt) return ["fault", "Not live", "No new picture is arriving."];
-  return ["waiting", "Waiting for the picture…", status.upload && status.source === "browser" ? "If the browser asks for the camera, allow it." : ""];
-}
-
 function showState() {
-  const [state, title, explanation] = whyNotLive() ?? ["live", "", ""];
-  const live = state === "live";
-  showVeil(state, title, explanation);
+  const reason = whyNotLive(link, status, staleAt);
+  const live = !reason;
+  showVeil(...(reason ?? ["live"]));
+  write(byId("lamp"), !live ? "Not live" : frozen ? "Frozen" : "Live");
   if (live && byId("notice").textContent === NO_SNAPSHOT) notify("");
   write(byId("cue"), live && byId("cue-wanted").checked ? status.cue : "");
   if (!status) return live;
   showRefiner(status.refiner);
   if (!link.answered) recordings.show(null, []);
   else if (link.current) recordings.show(status.recording, status.recordings);
-  supplyFrames(link.answered && status.upload && status.source);
+  sources.supply(link.answered && status.upload && status.source);
   return live;
 }
 
-const showSettings = onChange((settings) => controls.show(settings));
-
-const showSources = onChange((sources, source) => {
-  showSourceList(sources);
-  byId("source").value = source;
-  byId("file-field").hidden = source !== "browser-file";
-});
-const showSourceList = onChange((sources) =>
-  byId("source").replaceChildren(...sources.map(([id, label]) => new Option(label, id))),
-);
-
-const showVeil = onChange((state, title, explanation) => {
-  byId("stage").dataset.state = state;
-  write(byId("veil").firstChild, title);
-  const parts = explanation.split("`").map((part, i) => (i % 2 ? make("code", {}, part) : part));
-  byId("veil").lastChild.replaceChildren(...parts);
-  write(byId("lamp"), state === "live" ? "Live" : "Not live");
+const showFrozen = onChange((on) => {
+  for (const button of document.querySelectorAll("[data-action=freeze]")) button.ariaPressed = on;
+  write(byId("frozen"), on ? "Frozen" : "");
+  sources.freeze(on);
 });
 
-const showRefiner = onChange((refiner) => {
-  const name = refiner?.name === "none" ? "none" : `${refiner?.name} on ${refiner?.device}`;
-  write(byId("refiner"), !refiner ? "–" : refiner.error ? `${name}, failing` : name);
-  write(byId("refiner-fault"), refiner?.error ?? "");
-});
-
-/** Turn this browser's camera or file on or off, as the server asks. */
-const supplyFrames = onChange((source) => {
-  if (source === "browser") capture.useCamera();
-  else if (source === "browser-file") capture.useFile(byId("file").files[0]);
-  else capture.stop();
-});
-
+let wasBuilding = false; // a build that ends within a tick is not worth a mention
 setInterval(() => {
   showFigures(showState());
-  byId("building").hidden = !status?.building;
+  byId("building").hidden = !(wasBuilding && status?.building);
+  wasBuilding = status?.building;
 }, 250);
 document.addEventListener("visibilitychange", showState);
 
-byId("source").onfocus = byId("source").onpointerdown = () => link.send({ list_sources: true });
-byId("source").onchange = () => {
-  showSources.forget();
-  link.change({ source: byId("source").value });
+/** What the buttons with a data-action, and the shortcuts, do. */
+const actions = {
+  fullScreen: () => setFull(!isFull()),
+  freeze: () => link.change({ freeze: (frozen = !frozen) }),
+  magnify: () => magnifier.step(true),
+  shrink: () => magnifier.step(false),
+  nextView: () => controls.cycle("view.name"),
+  nextMagnifier: () => controls.cycle("view.magnifier"),
+  nextColours: () => controls.cycle("view.colours"),
+  dim: () => controls.cycle("view.strength", 0.25),
+  lift: () => controls.cycle("view.lift", 0.25),
+  words: () => {
+    byId("cue-wanted").click();
+    hint(byId("cue-wanted").checked ? "Words on" : "Words off");
+  },
+  chooseHere: () => choosing.choose(ring.place),
+  choose: () => choosing.choose(ring.place, null),
+  add: () => choosing.choose(ring.place, "add"),
+  remove: () => choosing.choose(ring.place, "remove"),
+  next: () => choosing.ask("next"),
+  previous: () => choosing.ask("previous"),
+  release: () => choosing.ask("release"),
+  holdGaze: () => gaze.toggleHold(),
 };
-byId("file").onchange = () => {
-  link.hasFile = byId("file").files.length > 0;
-  staleAt = 0;
-  supplyFrames.forget();
-  link.change({ source: "browser-file" });
-};
+for (const button of document.querySelectorAll("[data-action]")) button.onclick = actions[button.dataset.action];
+listenForShortcuts(actions);
+followPointer({ gaze, magnifier, choosing });
 
-const gazeSliders = [byId("gaze-x"), byId("gaze-y")];
-byId("gaze").oninput = () => link.send({ gaze: gazeSliders.map((slider) => slider.value / 100) });
-onPointer((gaze) => {
-  if (byId("gaze").hidden) return;
-  gazeSliders.forEach((slider, axis) => (slider.value = 100 * gaze[axis]));
-  link.send({ gaze });
-});
-
-const download = (name) => Object.assign(document.createElement("a"), { href: route(name), download: "" }).click();
-byId("snapshot").onclick = () => (whyNotLive() ? notify(NO_SNAPSHOT) : download("snapshot"));
+const download = (name) => make("a", { href: route(name), download: "" }).click();
+byId("snapshot").onclick = () => (showState() ? download("snapshot") : notify(NO_SNAPSHOT));
 byId("save").onclick = () => download("settings");
 
-byId("full-screen").hidden = !document.fullscreenEnabled;
-byId("full-screen").onclick = () =>
-  document.fullscreenElement ? document.exitFullscreen() : byId("viewer").requestFullscreen();
-document.onfullscreenchange = () =>
-  write(byId("full-screen").lastElementChild, document.fullscreenElement ? "Leave full screen" : "Full screen");
+// A phone that comes by the QR code is held as a viewfinder.
+if (location.protocol === "https:" && matchMedia("(pointer: coarse)").matches) setFull(true);

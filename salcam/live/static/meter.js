@@ -1,6 +1,6 @@
-// The status line's figures, over the pictures drawn lately.
+// The status line's figures, over the pictures drawn lately, and its refiner.
 
-import { byId, write } from "./dom.js";
+import { byId, onChange, write } from "./dom.js";
 
 const WINDOW_S = 2;
 let recent = [];
@@ -22,3 +22,9 @@ export function showFigures(live) {
   write(byId("delay"), shown ? duration(median(recent.map((each) => each.delay))) : "–");
   write(byId("keyframe"), shown && ages.length ? duration(median(ages)) : "–");
 }
+
+export const showRefiner = onChange((refiner) => {
+  const name = refiner?.name === "none" ? "none" : `${refiner?.name} on ${refiner?.device}`;
+  write(byId("refiner"), !refiner ? "–" : refiner.error ? `${name}, failing` : name);
+  write(byId("refiner-fault"), refiner?.error ?? "");
+});

@@ -1,56 +1,44 @@
-// Draws the pictures, panel by panel, and turns the pointer into a gaze point.
+// Draws the pictures, panel by panel.
 
-import { byId, make, onChange } from "./dom.js";
+import { byId, make, onChange, write } from "./dom.js";
+import { isMagnified, toPanel } from "./places.js";
 
-const panels = byId("panels");
+const figures = byId("panels").children;
 
-const layOut = onChange((boxes) => {
-  const figures = boxes.map(([, , width, height]) =>
-    make("figure", {}, make("figcaption"), make("canvas", { width, height, role: "img" })),
-  );
-  panels.replaceChildren(...figures);
-  caption.forget();
+/** The panels last drawn, as the server describes them, each with its `canvas`. */
+export let panels = [];
+
+const layOut = onChange((sizes) => {
+  const text = () => make("figcaption", {}, make("b"), " ", make("span"), make("small"));
+  const figure = ([width, height]) => make("figure", {}, text(), make("canvas", { width, height, role: "img" }));
+  byId("panels").replaceChildren(...sizes.map(figure));
 });
 
-const caption = onChange((captions) => {
-  [...panels.children].forEach(({ firstChild: text, lastChild: canvas }, i) => {
-    const [title, gloss] = captions[i];
-    text.replaceChildren(`${title} `, make("span", {}, gloss));
-    canvas.ariaLabel = `${title}: ${gloss}`;
-  });
-});
-
-/** Draw one picture. `gaze` is marked on the panels that show the scene, unless it is null. */
-export async function draw(jpeg, { view, panels: boxes }, captions, gaze) {
+/** Draw one picture. `ring` is a place to mark on the panels that show the scene, or null. */
+export async function draw(jpeg, described, captionOf, ring) {
   const bitmap = await createImageBitmap(new Blob([jpeg], { type: "image/jpeg" }));
-  layOut(boxes);
-  caption(captions);
-  panels.classList.toggle("steered", gaze !== null);
-  boxes.forEach((box, i) => {
-    const pen = panels.children[i].lastChild.getContext("2d", { alpha: false });
-    pen.drawImage(bitmap, ...box, 0, 0, box[2], box[3]);
-    if (gaze && view !== "phosphene" && i < 2) mark(pen, gaze[0] * box[2], gaze[1] * box[3]);
+  layOut(described.map(({ box }) => box.slice(2)));
+  panels = described.map((panel, i) => {
+    const { firstChild: text, lastChild: canvas, classList } = figures[i];
+    const [title, gloss] = captionOf(panel).map((words, j) => (write(text.children[j], words), words));
+    if (canvas.ariaLabel !== `${title}: ${gloss}`) canvas.ariaLabel = `${title}: ${gloss}`;
+    classList.toggle("percept", !panel.window);
+    canvas.classList.toggle("magnified", isMagnified(panel));
+    const pen = canvas.getContext("2d", { alpha: false });
+    pen.drawImage(bitmap, ...panel.box, 0, 0, canvas.width, canvas.height);
+    if (ring && panel.window) mark(pen, toPanel(panel.window, ring));
+    return { ...panel, canvas };
   });
   bitmap.close();
 }
 
-function mark(pen, x, y) {
-  const unit = pen.canvas.width / 160;
-  for (const [colour, width] of [["#000", 2.5], ["#6cd4ff", 1.25]]) {
-    Object.assign(pen, { strokeStyle: colour, lineWidth: width * unit });
+function mark(pen, [x, y]) {
+  const { width, height } = pen.canvas;
+  const unit = Math.max(width, height) / 160;
+  for (const [colour, thickness] of [["#000", 2.5], ["#6cd4ff", 1.25]]) {
+    Object.assign(pen, { strokeStyle: colour, lineWidth: thickness * unit });
     pen.beginPath();
-    pen.arc(x, y, 5 * unit, 0, 2 * Math.PI);
+    pen.arc(x * width, y * height, 5 * unit, 0, 2 * Math.PI);
     pen.stroke();
   }
-}
-
-/** Call `steer([x, y])`, in shares of the picture, as the pointer moves over any panel. */
-export function onPointer(steer) {
-  panels.onpointerdown = panels.onpointermove = ({ target, offsetX, offsetY }) => {
-    if (target.tagName !== "CANVAS") return;
-    // The picture lies in the middle of its element, scaled to fit.
-    const scale = Math.min(target.clientWidth / target.width, target.clientHeight / target.height);
-    const share = (offset, outer, inner) => Math.min(Math.max((offset - outer / 2) / (inner * scale) + 0.5, 0), 1);
-    steer([share(offsetX, target.clientWidth, target.width), share(offsetY, target.clientHeight, target.height)]);
-  };
 }
