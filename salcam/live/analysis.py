@@ -7,6 +7,7 @@ from salcam.core.frame import Frame
 from salcam.core.result import Result
 from salcam.live.chooser import Chooser
 from salcam.live.cue import Cue
+from salcam.live.feed import STALE_S
 
 if TYPE_CHECKING:
     from salcam.pipeline import Pipeline
@@ -23,6 +24,7 @@ class Analysis:
         self.pipeline, self._chooser = pipeline, chooser
         self.cue = Cue()
         self._last: Result | None = None
+        self._time_s: float | None = None
         self._keyframes = 0
         """How many were answered since the picture froze or the choice changed."""
 
@@ -34,7 +36,9 @@ class Analysis:
 
     def result(self, frame: Frame, frozen: bool) -> Result:
         changed = self._chooser.apply(self.pipeline, frame.time_s)
-        if changed or frame.still:
+        paused = self._time_s is not None and frame.time_s - self._time_s > STALE_S
+        self._time_s = frame.time_s
+        if changed or paused:
             self.cue = Cue()
         if changed or not frozen:
             self._keyframes = 0
@@ -42,7 +46,9 @@ class Analysis:
             # Following an object again and again in one picture would let its outline wander.
             result = replace(self._last, frame=frame, is_keyframe=False)
         else:
-            result = self._last = self.pipeline.process(frame)
+            # To the pipeline, the frame after a pause is a photo: a reset would end the choice.
+            result = self.pipeline.process(replace(frame, still=paused))
+            result = self._last = replace(result, frame=frame) if paused else result
             self._keyframes += result.is_keyframe
         self._chooser.update(result)
         if self._chooser.state != "choosing":

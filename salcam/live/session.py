@@ -182,10 +182,8 @@ class Session:
                 continue
             if not last_at:
                 feed.frozen = False  # a file that waited for the pipeline plays on
-            # A frame after a pause is unrelated to the last, but a reset would end the choice.
-            paused = bool(last_at) and capture.taken_at - last_at > STALE_S
             last_at = capture.taken_at
-            result = analysis.result(Frame(capture.rgb, last_at - began, still=paused), feed.frozen)
+            result = analysis.result(Frame(capture.rgb, last_at - began), feed.frozen)
 
             if renderer.config is not self.settings.ready_config:
                 renderer.configure(self.settings.ready_config)
