@@ -4,8 +4,10 @@ A flash is a pair of opposing changes. A picture fails if more than three flashe
 cover more than a quarter of any 10° of the visual field. WCAG takes that field to be 341×256 pixels
 of a 1024×768 screen, and each picture is measured as if it filled that screen.
 
-This is stricter than the rule in one way: places count together if they flash within the same
-second, in step or not. Moving texture therefore counts, and the camera is measured for comparison.
+The rule adds up flashes that occur "concurrently", and does not define the word. Here that means in
+step: places that flash, and last lightened or last darkened alike. The area that flashes at all, in
+step or not, is given too, as the strictest reading. Moving stripes count under both, so the camera
+is measured for comparison.
 """
 
 from collections.abc import Callable, Iterable
@@ -51,8 +53,10 @@ class _Changes:
         self._direction = np.zeros(value.shape, np.int8)
         self._times = np.full((_CHANGES, *value.shape), -np.inf)
 
-    def flashing_share(self, value: np.ndarray, qualifies: np.ndarray, time_s: float) -> float:
-        """Take the next frame. Gives the most of any field that has flashed in the last second."""
+    def shares(
+        self, value: np.ndarray, qualifies: np.ndarray, time_s: float
+    ) -> tuple[float, float]:
+        """Take the next frame. Gives the most of any field that flashes in step, and at all."""
         far = np.stack([value - self._ends[0], self._ends[1] - value])
         rose, fell = (far >= self._least) & (self._qualified | qualifies)
         rose, fell = rose & (self._direction <= 0), fell & (self._direction >= 0)
@@ -62,15 +66,22 @@ class _Changes:
         np.copyto(self._ends, value, where=further)
         np.copyto(self._qualified, qualifies, where=further)
         self._times[:-1, changed], self._times[-1, changed] = self._times[1:, changed], time_s
-        flashing = np.float32(time_s - self._times[0] < _SECOND)
-        return float(cv2.blur(flashing, _FIELD, borderType=cv2.BORDER_CONSTANT).max())
+        flashing = self._direction * (time_s - self._times[0] < _SECOND)
+        light, dark = (
+            cv2.blur(np.float32(flashing == way), _FIELD, borderType=cv2.BORDER_CONSTANT)
+            for way in (1, -1)
+        )
+        return float(max(light.max(), dark.max())), float((light + dark).max())
 
 
 class FlashMeter:
-    """Takes a clip's pictures in order. ``general`` and ``red`` are the worst shares of a field."""
+    """Takes a clip's pictures in order, and keeps the worst shares of a field.
+
+    ``general`` and ``red`` are of flashes in step; ``at_all`` is of either kind, in step or not.
+    """
 
     def __init__(self) -> None:
-        self.general = self.red = 0.0
+        self.general = self.red = self.at_all = 0.0
         self._counts: tuple[_Changes, _Changes] | None = None
 
     def add(self, picture: np.ndarray, time_s: float) -> None:
@@ -79,8 +90,10 @@ class FlashMeter:
         general = luminance, luminance < 0.8
         reds = 320 * np.maximum(red - green - blue, 0), red > 0.8 * (red + green + blue)
         self._counts = self._counts or (_Changes(0.1, *general), _Changes(20, *reds))
-        self.general = max(self.general, self._counts[0].flashing_share(*general, time_s))
-        self.red = max(self.red, self._counts[1].flashing_share(*reds, time_s))
+        of_general = self._counts[0].shares(*general, time_s)
+        of_red = self._counts[1].shares(*reds, time_s)
+        self.general, self.red = max(self.general, of_general[0]), max(self.red, of_red[0])
+        self.at_all = max(self.at_all, of_general[1], of_red[1])
 
     @property
     def fails(self) -> bool:
@@ -99,14 +112,14 @@ def measure(results: Iterable[Result], names: Iterable[str] = VARIANTS) -> dict[
 
 
 def _cell(meter: FlashMeter) -> str:
-    return f"{meter.general:.0%} / {meter.red:.0%}{' **fails**' * meter.fails}"
+    return f"{meter.general:.0%} / {meter.red:.0%} ({meter.at_all:.0%}){' **fails**' * meter.fails}"
 
 
 @click.command()
 @click.argument("clips", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--seconds", type=float, default=np.inf, help="Stop this far into each clip.")
 def main(clips: tuple[Path, ...], seconds: float) -> None:
-    """Print the worst share of a 10° field with general / red flashing. Over 25% fails."""
+    """Print the worst share of a 10° field: general / red (in step or not). Over 25% fails."""
     names = ["camera", *VARIANTS]
     click.echo(f"| Clip | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
     for clip in clips:

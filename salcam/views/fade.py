@@ -37,10 +37,10 @@ def faded(rgb: np.ndarray, colour: str, strength: float, keep_detail: bool) -> n
 def shifted(rgb: np.ndarray, gain: float, shift: np.ndarray) -> np.ndarray:
     """``gain`` × the picture + a small ``float32`` picture stretched over it, in one pass."""
     (height, width), rows = rgb.shape[:2], max(len(shift), 2)
-    lines = magnified(np.rint(shift).astype(np.int16), Window(), (width, rows))
+    lines = magnified(shift + 0.5, Window(), (width, rows))  # the half rounds the sum
     out = np.empty(rgb.shape, np.uint8)
     places = cell_places(height, rows)
-    _add(as_rows(rgb), round(256 * gain), as_rows(lines), places, out.reshape(height, -1))
+    _add(as_rows(rgb), np.float32(gain), as_rows(lines), places, out.reshape(height, -1))
     return out
 
 
@@ -98,13 +98,13 @@ def _local_range(rgb: np.ndarray, darkest: np.ndarray, lightest: np.ndarray) -> 
 
 @kernel
 def _add(
-    rgb: np.ndarray, gain: int, lines: np.ndarray, places: np.ndarray, out: np.ndarray
+    rgb: np.ndarray, gain: np.float32, lines: np.ndarray, places: np.ndarray, out: np.ndarray
 ) -> None:
-    """``gain`` is in 256ths. The sums are in 64ths of a level, which fit 16 bits, for speed."""
+    """Everything stays ``float32``, so that the compiler works on many pixels at once."""
+    black, white = np.float32(0), np.float32(255)
     for y in range(len(rgb)):
         above, below = lines[places[y] >> 8], lines[(places[y] >> 8) + 1]
-        source, target, down = rgb[y], out[y], np.int16(((places[y] & 255) + 2) >> 2)
+        source, target, down = rgb[y], out[y], np.float32((places[y] & 255) / 256)
         for i in range(len(source)):
-            scaled = np.uint16(source[i] * np.uint16(gain)) >> 2
-            level = np.int16(scaled + above[i] * 64 + (below[i] - above[i]) * down + 32) >> 6
-            target[i] = min(max(np.int16(level), np.int16(0)), np.int16(255))
+            level = np.float32(source[i]) * gain + above[i] + (below[i] - above[i]) * down
+            target[i] = np.int32(min(max(level, black), white))

@@ -8,8 +8,9 @@ from salcam.views import tones
 from salcam.views.drawing import as_levels, label, magnified
 from salcam.views.easing import Eased
 from salcam.views.fade import faded
+from salcam.views.flash_guard import FlashGuard
 from salcam.views.magnifier import Magnifier
-from salcam.views.outline import Outline, on_grid, paint, with_margin
+from salcam.views.outline import Outline, coarser, on_grid, paint, with_margin
 from salcam.views.settings import ViewSettings
 
 _FULL_AREA = 0.002  # share of the picture from which an object gets the full effect
@@ -23,7 +24,7 @@ class HighlightView:
     """Draws ``highlight`` for the results of a stream."""
 
     def __init__(self) -> None:
-        self._magnifier = Magnifier()
+        self._magnifier, self._guard = Magnifier(), FlashGuard()
         self._presence, self._lost = Eased(1 / _EASE_S), Eased()
         self._gain, self._ink = Eased(4), Eased(0.5)
 
@@ -43,6 +44,8 @@ class HighlightView:
             page = tones.against_paper(rgb)
             depth = self._ink.follow(tones.ink_depth(page), frame)
             canvas = tones.in_reading_colours(page, depth, settings.colours)
+            if settings.flash_guard:
+                self._guard.calm(canvas, frame)
         if self._lost.follow(result.choice == "lost", frame):
             _say_lost(canvas, settings)
         return canvas, window
@@ -55,16 +58,17 @@ class HighlightView:
         strength = settings.strength * self._presence.follow(presence, result.frame)
         canvas = faded(rgb, settings.background_colour, strength, settings.keep_detail)
         width, colour = settings.outline_width, settings.outline_colour
+        shown = with_margin(subject)
         if result.small_people is not None:
             people = on_grid(result.small_people, window, rgb)
-            if (people & ~subject).any():
+            if (people & ~shown).any():
                 # An outline on someone else would seem to stand in for a lost object.
                 thin = 0 if result.choice == "lost" else _PEOPLE_OUTLINE * width
-                paint(canvas, rgb, with_margin(people), Outline(thin, colour, None))
+                paint(canvas, rgb, coarser(with_margin(people)), Outline(thin, colour, None))
         if settings.lift:
             gain = self._gain.follow(tones.lift_gain(rgb, subject), result.frame)
             rgb = tones.lifted(rgb, 1 + settings.lift * (gain - 1))
-        paint(canvas, rgb, with_margin(subject), Outline(width, colour, settings.background_colour))
+        paint(canvas, rgb, shown, Outline(width, colour, settings.background_colour))
         return canvas
 
 

@@ -51,6 +51,12 @@ def with_margin(mask: np.ndarray) -> np.ndarray:
     return closed[5:-5, 5:-5].view(bool)
 
 
+def coarser(mask: np.ndarray) -> np.ndarray:
+    """A mask on a grid half as fine, on which an outline is looser and takes less time."""
+    size = tuple(max(side // 2, 2) for side in mask.shape[::-1])
+    return magnified(mask.view(np.uint8) * np.uint8(255), Window(), size) > 0
+
+
 def paint(canvas: np.ndarray, inside: np.ndarray, mask: np.ndarray, outline: Outline) -> None:
     """Copy the object from the picture ``inside`` to the contiguous ``canvas``, and outline it."""
     if not mask.any():
@@ -59,7 +65,7 @@ def paint(canvas: np.ndarray, inside: np.ndarray, mask: np.ndarray, outline: Out
     _paint(
         as_rows(inside),
         _distance(mask),
-        _blend_table(outline, _GRID / max(height, width)),
+        _blend_table(outline, max(mask.shape), max(height, width)),
         cell_places(height, mask.shape[0]),
         cell_places(width, mask.shape[1]),
         canvas.reshape(height, -1),
@@ -83,14 +89,14 @@ def _distance(mask: np.ndarray) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=16)
-def _blend_table(outline: Outline, pixel: float) -> np.ndarray:
+def _blend_table(outline: Outline, grid: int, pixels: int) -> np.ndarray:
     """For each distance, the shares of the inside and of the canvas, and R, G, B, in 256ths.
 
-    ``pixel`` is a pixel's width in cells, over which each border is blended.
+    The picture's longer side has ``grid`` cells and ``pixels``. Borders are blended over a pixel.
     """
     cells = np.arange(256)[:, None] / _STEPS - _EDGE
     inside, canvas = np.eye(5)[:2]
-    thickness = outline.width / 100 * _GRID
+    thickness = outline.width / 100 * grid
     gap = min(thickness * _KEYLINE, 1) if outline.keyline else _MARGIN
     bands = [(gap, np.array([0, 0, *as_levels(outline.colour)]))] if thickness else []
     if thickness and outline.keyline:
@@ -98,7 +104,7 @@ def _blend_table(outline: Outline, pixel: float) -> np.ndarray:
     table = np.tile(inside, (256, 1))
     for start, band in [*bands, (gap + thickness, canvas)]:
         # At the object's own edge, the smoothed distance rises half as fast.
-        blend = min(1.5 * pixel, 2 * _EDGE) / (1 if start else 2)
+        blend = min(1.5 * grid / pixels, 2 * _EDGE) / (1 if start else 2)
         table += np.clip((cells - start) / blend + 0.5, 0, 1) * (band - table)
     table[0], table[-_STEPS:] = inside, canvas
     return np.round(table * 256).astype(np.uint16)

@@ -68,6 +68,9 @@ class ViewSettings(Settings):
     colours: Colours = Field(
         "natural", description="Or reading colours, such as yellow-on-black or black-on-white."
     )
+    flash_guard: bool = Field(
+        True, description="Dim reading colours where, and while, they would flash."
+    )
     field_loss: Literal["scotoma", "tunnel"] = Field(
         "scotoma", description="In the wearer view: scotoma, blind at the gaze; tunnel, around it."
     )

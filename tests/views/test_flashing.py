@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.flashing import FlashMeter, measure
-from tests.views.scenes import NOTHING, box, result_of
+from tests.views.scenes import NOTHING, box, renderer, result_of
 
 BLACK, WHITE, RED = (0, 0, 0), (255, 255, 255), (200, 0, 0)
 
@@ -52,6 +52,14 @@ def test_saturated_red_flashes_even_at_one_luminance():
     assert not blinking((65, 0, 0), BLACK, 5).fails  # a change of 17, where 20 counts
 
 
+def test_places_out_of_step_are_counted_apart():
+    meter, picture = FlashMeter(), np.zeros((192, 256), np.uint8)
+    for index in range(10):
+        picture[:32, :34], picture[:32, 34:68] = index % 2 * 255, (index + 1) % 2 * 255
+        meter.add(picture, index / 10)
+    assert (meter.general, meter.at_all) == pytest.approx((0.2, 0.4))
+
+
 def test_a_fine_balanced_pattern_is_exempt():
     meter, checks = FlashMeter(), np.indices((768, 1024)).sum(axis=0)
     for index in range(10):
@@ -71,3 +79,31 @@ def test_an_object_that_comes_and_goes_does_not_flash_the_highlight(frames_each,
         for index, away in enumerate(gone)
     )
     assert not measure(results, ["highlight"])["highlight"].fails
+
+
+@pytest.mark.parametrize("hz, period", [(4, 30), (9, 24), (5, 12)])
+def test_reading_colours_do_not_make_faint_moving_stripes_flash(hz, period):
+    def results():
+        for index in range(45):
+            rgb = np.full((192, 256, 3), 80, np.uint8)
+            rgb[60:, (np.arange(256) / period + hz * index / 30) % 1 > 0.5] = 55
+            yield result_of(rgb, NOTHING, index / 30, False)
+
+    assert not any(
+        each.fails for each in measure(results(), ["highlight, yellow on black"]).values()
+    )
+    unguarded, meter = renderer(colours="yellow-on-black", flash_guard=False), FlashMeter()
+    for result in results():
+        meter.add(unguarded.draw(result, "highlight"), result.frame.time_s)
+    assert meter.fails
+
+
+def test_the_guard_dims_only_where_and_while_it_flashes():
+    own = renderer(colours="black-on-white")
+    for index in range(40):
+        rgb = np.full((192, 256, 3), 200, np.uint8)
+        rgb[:, :80] = 10 if index < 15 and index % 2 else 200
+        drawn = own.draw(result_of(rgb, NOTHING, index / 10, False), "highlight")
+        assert (drawn[:, 190:] == 255).all()
+        assert index != 14 or drawn[20, 40, 0] < 89
+    assert (drawn == 255).all()

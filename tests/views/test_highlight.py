@@ -85,7 +85,7 @@ def test_the_kernel_is_a_table_lookup_at_the_interpolated_distance(height, width
     mask = outline.on_grid(rng.random((4, 4), np.float32) + 0.1, Window(), rgb)
     style = outline.Outline(seed % 6, "#ffe600", "#ff2040")
     distance = cv2.resize(outline._distance(mask).astype(np.float32), (width, height))
-    table = outline._blend_table(style, 256 / max(height, width)) / 256
+    table = outline._blend_table(style, 256, max(height, width)) / 256
     drawn = canvas.copy()
     outline.paint(drawn, rgb, mask, style)
     errors = []
@@ -113,7 +113,7 @@ def test_the_fades_kernel_is_a_gain_and_a_stretched_shift(height, width, gain, s
     rgb = rng.integers(0, 256, (height, width, 3), np.uint8)
     shift = rng.uniform(-100, 100, (*rng.integers(1, 9, 2), 3)).astype(np.float32)
     expected = (gain * rgb + cv2.resize(shift, (width, height))).clip(0, 255)
-    assert np.abs(fade.shifted(rgb, gain, shift) - expected).max() < 4
+    assert np.abs(fade.shifted(rgb, gain, shift) - expected).max() < 1.5
 
 
 def test_the_outline_does_not_clog_the_letters_of_a_word():

@@ -1,0 +1,87 @@
+"""Dimming the part of a picture that is about to flash, in the sense of WCAG 2.3.1.
+
+Reading colours turn faint stripes into stark ones, which flash as they sweep past a moving camera.
+The rule allows six changes of luminance a second, or more in up to a quarter of a 10° field. The
+guard acts one change earlier and on a smaller area, by pressing the light levels there into a range
+too narrow to flash. It does not look for changes of colour alone.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from salcam.core.frame import Frame
+from salcam.core.jit import kernel
+from salcam.core.resize import Window, fitted_size
+from salcam.views.drawing import magnified
+
+_SAMPLES, _FIELD = (84, 63), (29, 21)  # a 4:3 screen, and 10° of it
+_CHANGES, _LEAST_CHANGE = 6, 0.1  # within a second, and in relative luminance
+_MOST_AREA = 0.16  # of a field
+_RELEASE_S = 0.5
+_LUMINANCE = (((np.arange(256) / 255 + 0.055) / 1.055) ** 2.4).astype(np.float32)
+_SPARED, _CEILING = 40, 88  # dark levels stay; white falls to a luminance just under 0.1
+
+
+class FlashGuard:
+    """Watches the pictures of one stream."""
+
+    def __init__(self) -> None:
+        self._restart((0, 0))
+
+    def calm(self, canvas: np.ndarray, frame: Frame) -> None:
+        """Dim a drawing of ``frame`` wherever it has nearly flashed too often."""
+        if frame.still:
+            return
+        size, elapsed_s = fitted_size(frame.rgb, *_SAMPLES), frame.time_s - self._time_s
+        if elapsed_s < 0 or self._dimming.shape != size[::-1]:
+            self._restart(size[::-1])
+        if elapsed_s:
+            self._watch(magnified(canvas, Window(), size), frame.time_s)
+        if not self._dimming.any():
+            return
+        smooth = cv2.convertScaleAbs(cv2.blur(self._dimming, (9, 9)), alpha=255)
+        share = magnified(cv2.merge([smooth] * 3), Window(), canvas.shape[1::-1])
+        excess = cv2.subtract(canvas, (_SPARED,) * 3)
+        cv2.multiply(excess, share, excess, scale=(255 - _CEILING) / (255 - _SPARED) / 255)
+        cv2.subtract(canvas, excess, canvas)
+
+    def _restart(self, shape: tuple[int, int]) -> None:
+        self._time_s = -math.inf
+        self._dimming = np.zeros(shape, np.float32)
+        self._ranges = np.full((*shape, 3), (1, 0, 0), np.float32)
+        self._times = np.full((_CHANGES, *shape), -1e30)
+
+    def _watch(self, samples: np.ndarray, now: float) -> None:
+        _note_changes(np.array(samples), _LUMINANCE, self._ranges, self._times, now)
+        busy = self._ranges[..., 2] * (self._times[0] > now - 1)
+        in_step = (np.float32(busy == direction) for direction in (1, -1))
+        shares = [cv2.blur(each, _FIELD, borderType=cv2.BORDER_CONSTANT) for each in in_step]
+        fields = np.maximum(*shares) > _MOST_AREA
+        self._dimming = np.maximum(self._dimming - min((now - self._time_s) / _RELEASE_S, 1), 0)
+        if fields.any():
+            self._dimming[cv2.dilate(fields.view(np.uint8), np.ones(_FIELD[::-1])) > 0] = 1
+        self._time_s = now
+
+
+@kernel
+def _note_changes(
+    rgb: np.ndarray, luminance: np.ndarray, ranges: np.ndarray, times: np.ndarray, now: float
+) -> None:
+    """Update each sample's ``times`` of change, oldest first, and its ``ranges``.
+
+    Those are its lowest and highest luminance since the last change, and that change's direction.
+    """
+    for y in range(rgb.shape[0]):
+        for x in range(rgb.shape[1]):
+            red, green, blue = rgb[y, x, 0], rgb[y, x, 1], rgb[y, x, 2]
+            value = 0.2126 * luminance[red] + 0.7152 * luminance[green] + 0.0722 * luminance[blue]
+            low, high = min(ranges[y, x, 0], value), max(ranges[y, x, 1], value)
+            rose = ranges[y, x, 2] <= 0 and value - low >= _LEAST_CHANGE
+            if rose or (ranges[y, x, 2] >= 0 and high - value >= _LEAST_CHANGE):
+                low, high, ranges[y, x, 2] = value, value, 1 if rose else -1
+                for change in range(len(times) - 1):
+                    times[change, y, x] = times[change + 1, y, x]
+                times[-1, y, x] = now
+            ranges[y, x, 0], ranges[y, x, 1] = low, high
