@@ -68,7 +68,7 @@ class _Changes:
         self._times[:-1, changed], self._times[-1, changed] = self._times[1:, changed], time_s
         flashing = self._direction * (time_s - self._times[0] < _SECOND)
         light, dark = (
-            cv2.blur(np.float32(flashing == way), _FIELD, borderType=cv2.BORDER_CONSTANT)
+            cv2.blur((flashing == way).astype(np.float32), _FIELD, borderType=cv2.BORDER_CONSTANT)
             for way in (1, -1)
         )
         return float(max(light.max(), dark.max())), float((light + dark).max())

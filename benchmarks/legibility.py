@@ -21,9 +21,12 @@ def contrast_kept(result: Result, drawn: np.ndarray) -> float:
     nothing, and makes up for no loss elsewhere.
     """
     sigma = _SIGMA * max(drawn.shape)
-    greys = (cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in (result.frame.rgb, drawn))
-    before, after = (grey - cv2.GaussianBlur(np.float32(grey), (0, 0), sigma) for grey in greys)
-    near_object = cv2.GaussianBlur(np.float32(result.mask), (0, 0), sigma) > 0.01
+    greys = (
+        cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        for rgb in (result.frame.rgb, drawn)
+    )
+    before, after = (grey - cv2.GaussianBlur(grey, (0, 0), sigma) for grey in greys)
+    near_object = cv2.GaussianBlur(result.mask.astype(np.float32), (0, 0), sigma) > 0.01
     detail = (np.abs(before) >= _VISIBLE) & ~near_object
     return float((after[detail] / before[detail]).clip(0, 1).mean()) if detail.any() else 1.0
 

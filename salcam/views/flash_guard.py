@@ -43,7 +43,7 @@ class FlashGuard:
             return
         smooth = cv2.convertScaleAbs(cv2.blur(self._dimming, (9, 9)), alpha=255)
         share = magnified(cv2.merge([smooth] * 3), Window(), canvas.shape[1::-1])
-        excess = cv2.subtract(canvas, (_SPARED,) * 3)
+        excess = cv2.subtract(canvas, np.full_like(canvas, _SPARED))
         cv2.multiply(excess, share, excess, scale=(255 - _CEILING) / (255 - _SPARED) / 255)
         cv2.subtract(canvas, excess, canvas)
 
@@ -56,7 +56,7 @@ class FlashGuard:
     def _watch(self, samples: np.ndarray, now: float) -> None:
         _note_changes(np.array(samples), _LUMINANCE, self._ranges, self._times, now)
         busy = self._ranges[..., 2] * (self._times[0] > now - 1)
-        in_step = (np.float32(busy == direction) for direction in (1, -1))
+        in_step = ((busy == direction).astype(np.float32) for direction in (1, -1))
         shares = [cv2.blur(each, _FIELD, borderType=cv2.BORDER_CONSTANT) for each in in_step]
         fields = np.maximum(*shares) > _MOST_AREA
         self._dimming = np.maximum(self._dimming - min((now - self._time_s) / _RELEASE_S, 1), 0)

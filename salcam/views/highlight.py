@@ -10,7 +10,7 @@ from salcam.views.easing import Eased
 from salcam.views.fade import faded
 from salcam.views.flash_guard import FlashGuard
 from salcam.views.magnifier import Magnifier
-from salcam.views.outline import Outline, coarser, on_grid, paint, with_margin
+from salcam.views.outline import Outline, coarser, covers, on_grid, paint, with_margin
 from salcam.views.settings import ViewSettings
 
 _FULL_AREA = 0.002  # share of the picture from which an object gets the full effect
@@ -61,7 +61,7 @@ class HighlightView:
         shown = with_margin(subject)
         if result.small_people is not None:
             people = on_grid(result.small_people, window, rgb)
-            if (people & ~shown).any():
+            if not covers(shown, width, people):
                 # An outline on someone else would seem to stand in for a lost object.
                 thin = 0 if result.choice == "lost" else _PEOPLE_OUTLINE * width
                 paint(canvas, rgb, coarser(with_margin(people)), Outline(thin, colour, None))

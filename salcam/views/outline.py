@@ -51,9 +51,16 @@ def with_margin(mask: np.ndarray) -> np.ndarray:
     return closed[5:-5, 5:-5].view(bool)
 
 
+def covers(mask: np.ndarray, width: float, other: np.ndarray) -> bool:
+    """Whether ``mask`` and an outline of this width around it would hide all of ``other``."""
+    side = 2 * int(0.7 * width / 100 * _GRID) + 1  # a square that fits in the outline's circle
+    painted = cv2.dilate(mask.view(np.uint8), np.ones((side, side))).view(bool)
+    return not (other & ~painted).any()
+
+
 def coarser(mask: np.ndarray) -> np.ndarray:
     """A mask on a grid half as fine, on which an outline is looser and takes less time."""
-    size = tuple(max(side // 2, 2) for side in mask.shape[::-1])
+    size = max(mask.shape[1] // 2, 2), max(mask.shape[0] // 2, 2)
     return magnified(mask.view(np.uint8) * np.uint8(255), Window(), size) > 0
 
 
@@ -132,36 +139,42 @@ def _paint(
             x += 1
         first[cell] = x
     # A row of cells is cut into runs that are all object (0), all background (1) or mixed (2).
-    runs = np.empty((cells + 1, 2), np.int64)
+    kinds, runs = np.empty(cells, np.uint8), np.empty((cells + 1, 2), np.int64)
     count, row = 0, -1
     for y in range(len(ys)):
         above, below = distance[ys[y] >> 8], distance[(ys[y] >> 8) + 1]
         if ys[y] >> 8 != row:
             count, row = 0, ys[y] >> 8
-            nearest = np.uint8(255)
-            for cell in range(cells + 1):
-                nearest = min(nearest, above[cell], below[cell])
-            for cell in range(cells if nearest < far else 0):
-                a, b, c, d = above[cell], above[cell + 1], below[cell], below[cell + 1]
-                kind = 1 if min(a, b, c, d) >= far else 2 if a | b | c | d else 0
-                if count == 0 or runs[count - 1, 1] != kind:
-                    runs[count, 0], runs[count, 1] = first[cell], kind
+            next_above, next_below = above[1:], below[1:]
+            for cell in range(cells):  # no branches, so that many cells are done at once
+                a, b, c, d = above[cell], next_above[cell], below[cell], next_below[cell]
+                kinds[cell] = 2 * (max(a, b, c, d) > 0) - (min(a, b, c, d) >= np.uint8(far))
+            last = 3
+            for cell in range(cells):
+                if kinds[cell] != last:
+                    last = kinds[cell]
+                    runs[count, 0], runs[count, 1] = first[cell], last
                     count += 1
             runs[count, 0] = width
         down = np.int64(ys[y] & 255)
         for run in range(count):
             start, stop = runs[run, 0], runs[run + 1, 0]
+            if runs[run, 1] == 1:
+                continue
             source, target = rgb[y, 3 * start : 3 * stop], out[y, 3 * start : 3 * stop]
             if runs[run, 1] == 0:
                 for i in range(len(source)):
                     target[i] = source[i]
-            elif runs[run, 1] == 2:
-                for i in range(stop - start):
-                    left, across = xs[start + i] >> 8, np.int64(xs[start + i] & 255)
-                    top = above[left] * (256 - across) + above[left + 1] * across
-                    bottom = below[left] * (256 - across) + below[left + 1] * across
-                    step = np.uint8((top * (256 - down) + bottom * down + 32768) >> 16)
-                    for channel in range(3):
-                        at = 3 * i + channel
-                        value = source[at] * table[step, 0] + target[at] * table[step, 1]
-                        target[at] = min((value + table[step, 2 + channel] + 128) >> 8, 255)
+                continue
+            places = xs[start:stop]
+            for i in range(len(places)):  # unsigned indices spare numba's check for negative ones
+                left, right = np.uint32(places[i] >> 8), np.uint32((places[i] >> 8) + 1)
+                across = np.int64(places[i] & 255)
+                top = above[left] * (256 - across) + above[right] * across
+                bottom = below[left] * (256 - across) + below[right] * across
+                step = np.uint8((top * (256 - down) + bottom * down + 32768) >> 16)
+                inside, canvas = table[step, 0], table[step, 1]
+                for channel in range(3):
+                    at = np.uint32(3 * i + channel)
+                    value = source[at] * inside + target[at] * canvas + table[step, 2 + channel]
+                    target[at] = min((value + 128) >> 8, 255)

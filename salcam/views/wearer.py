@@ -80,8 +80,8 @@ def _compose(
 ) -> None:
     """Blend the percept, of ``per_degree`` pixels a degree, into a canvas of shape (H, 3 W)."""
     last, steps = len(percept) - 1, len(table) - 1
-    reach = np.count_nonzero(table[:, 0]) / steps  # the sine at which a scotoma has ended
-    reach = reach**2 / (1 - reach**2) if table[-1, 0] == 0 else 1e30  # its tangent, squared
+    sine = float(np.count_nonzero(table[:, 0]) / steps)  # at which a scotoma has ended
+    reach = sine**2 / (1 - sine**2) if table[-1, 0] == 0 else 1e30  # its tangent, squared
     for y in range(canvas.shape[0]):
         v = (y - gaze_y) / focal
         for x in range(canvas.shape[1] // 3):
