@@ -132,7 +132,7 @@ def test_photos_take_the_masks_of_their_names_though_one_is_broken():
 def test_a_photo_with_no_object_is_not_magnified_where_another_had_one():
     folder_of("in", moving_cup(1) * 9)
     folder_of("masks", boxes(1)[[0] * 9] & (np.arange(9) % 8 > 0)[:, None, None])
-    magnified = "--set", "view.magnifier=follow"
+    magnified = "--set", "view.magnifier=follow", "--set", "view.magnification=2"
     replay("in", "--mask", "masks", "-o", "out", "--view", "highlight", *magnified)
     assert np.array_equal(frames("out")[0], frames("out")[8])
 
