@@ -1,6 +1,5 @@
 """``python -m benchmarks.ablation inputs|cut FOLDER`` scores what each part earns."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -13,30 +12,29 @@ from salcam.evaluation.dataset import Item, find_items
 from salcam.evaluation.report import table
 from salcam.evaluation.scores import score
 from salcam.pipeline import Pipeline
-from salcam.refine.load import Refiner, load_networks
+from salcam.refine.lite import Lite
+from salcam.refine.load import LITE_PATH, Networks
 from salcam.refine.prompts import Hints
+from salcam.refine.runtime import Network
 
 _TOUCHING = 0.05  # share of the border that an object must cover to count as touching it
 _folder = click.argument("folder", type=click.Path(exists=True, path_type=Path))
 
 
-@dataclass
-class _Withholding:
-    """A refiner that is not told some of its inputs."""
+class _Withholding(Lite):
+    """The built-in network, not told some of its inputs."""
 
-    refiner: Refiner
-    withheld: str
-    name: str = "lite"
-    device: str = "CPU"
-    has_local_step: bool = False
+    def __init__(self, withheld: str) -> None:
+        super().__init__(Network(LITE_PATH, Config().refiner))
+        self.withheld = withheld
 
     def refine(
         self, frame: Frame, small_rgb: np.ndarray, hints: Hints
-    ) -> tuple[np.ndarray, np.ndarray | None]:
+    ) -> tuple[np.ndarray, np.ndarray]:
         nothing = np.zeros(small_rgb.shape[:2], np.float32)
         absent = {"initial": nothing, "histogram": nothing, "tracked": None}
         blanks = {name: each for name, each in absent.items() if self.withheld in (name, "masks")}
-        return self.refiner.refine(frame, small_rgb, hints._replace(**blanks))  # type: ignore[arg-type]
+        return super().refine(frame, small_rgb, hints._replace(**blanks))  # type: ignore[arg-type]
 
 
 @click.group()
@@ -47,16 +45,15 @@ def main() -> None:
 @main.command()
 @_folder
 def inputs(folder: Path) -> None:
-    """The network without each of its three masks, and without all."""
+    """The network without each of its three masks, and without all; and the tracker's parts."""
     items = find_items(folder)
     pipelines = {"default": Pipeline()}
     for withheld in "initial", "histogram", *["tracked"] * items[0].is_video, "masks":
-        networks = load_networks(Config().refiner)
-        assert networks
-        refiner = _Withholding(networks.refiner, withheld)
-        pipelines[f"no {withheld}"] = Pipeline(networks=networks._replace(refiner=refiner))
+        refiner = _Withholding(withheld)
+        pipelines[f"no {withheld}"] = Pipeline(networks=Networks(refiner, refiner))
     if items[0].is_video:
-        pipelines["no following"] = Pipeline(Config().updated({"tracking.favour_followed": False}))
+        for key in "favour_followed", "colour_pull", "smoothing_s":
+            pipelines[f"no {key}"] = Pipeline(Config().updated({f"tracking.{key}": 0}))
     click.echo(table(score(items, pipelines)))
 
 

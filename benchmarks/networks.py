@@ -20,9 +20,10 @@ from salcam.core.resize import ANALYSIS_SIZE, enlarge
 from salcam.media.source import open_source
 from salcam.pipeline import Pipeline
 from salcam.refine.lite import Lite
-from salcam.refine.load import LITE_PATH, Refiner
+from salcam.refine.load import LITE_PATH
 from salcam.refine.official import OfficialRefiner
 from salcam.refine.prompts import Hints
+from salcam.refine.refiner import Refiner
 from salcam.refine.runtime import Network, why_not_cuda
 from salcam.refine.settings import RefinerSettings
 

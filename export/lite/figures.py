@@ -67,6 +67,16 @@ def random_surround(rng: np.random.Generator) -> np.ndarray:
     return cv2.GaussianBlur(inside.astype(np.float32), (0, 0), log_uniform(rng, 0.3, 4))
 
 
+def random_rim(rng: np.random.Generator) -> np.ndarray:
+    """``float32``: 0 on a narrow strip along one border, as where a wall ends."""
+    y, x = np.mgrid[:SIDE, :SIDE] / SIDE
+    inside = (x > log_uniform(rng, 0.008, 0.07) + rng.normal(0, 0.015) * y) | (
+        y > rng.uniform(0.4, 1.6)
+    )
+    inside = np.rot90(inside[:, :: rng.choice([-1, 1])], rng.choice([0, 0, 0, 1, 2]))
+    return cv2.GaussianBlur(inside.astype(np.float32), (0, 0), 0.6)
+
+
 def random_pattern(rng: np.random.Generator) -> np.ndarray:
     """Stripes, tiles or checks over the whole view, as ``bool``; some recede like a floor."""
     y, x = np.mgrid[:SIDE, :SIDE] + 0.5

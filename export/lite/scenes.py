@@ -14,6 +14,7 @@ from export.lite.duts import Photo
 from export.lite.figures import (
     log_uniform,
     random_pattern,
+    random_rim,
     random_shape,
     random_surround,
     random_words,
@@ -22,7 +23,7 @@ from export.lite.objects.labels import LabelledPhoto
 from salcam.core.resize import ANALYSIS_SIZE as SIDE
 from salcam.refine.exposure import stretched
 
-KINDS = {"framed": 0.54, "empty": 0.18, "placed": 0.08, "far": 0.07, "shapes": 0.08, "words": 0.05}
+KINDS = {"framed": 0.6, "empty": 0.14, "placed": 0.1, "far": 0.05, "shapes": 0.06, "words": 0.05}
 """The share of each kind of scene."""
 _BARE_EDGES = 0.035  # a view of a room is bare if less than this share of it lies on edges
 
@@ -53,6 +54,13 @@ class Scenes:
         if rng.random() < {"empty": 0.2, "framed": 0.1, "placed": 0.15}.get(kind, 0):
             through = random_surround(rng)
             rgb, mask = (rgb * through[..., None]).astype(np.uint8), mask * through
+        elif rng.random() < (0.1 if kind == "framed" else 0.3):
+            through = random_rim(rng)
+            rim = self._surface() * rng.choice([0.05, 0.2, 1])
+            rgb, mask = (
+                cv2.blendLinear(rgb, rim.astype(np.uint8), through, 1 - through),
+                mask * through,
+            )
         return stretched(self.through_camera(rgb, empty=kind == "empty")), mask
 
     def _far(self) -> tuple[np.ndarray, np.ndarray]:

@@ -39,9 +39,3 @@ def as_rgb(picture: np.ndarray) -> np.ndarray:
     if channels == 4 and picture[..., 3].any():  # all zeros are padding, as in a screen capture
         return Backdrop().flatten(picture)
     return cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if channels == 1 else cv2.COLOR_RGBA2RGB)
-
-
-def colour_bins(levels: np.ndarray) -> np.ndarray:
-    """Each pixel's bin of 512, as ``int32``, from its R, G and B as ``uint8`` levels 0 to 7."""
-    red, green, blue = cv2.split(levels)
-    return (red * np.uint8(8) + green).astype(np.int32) * 8 + blue

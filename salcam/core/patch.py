@@ -1,7 +1,7 @@
 """A map of part of the picture, and what a network makes of an object in such a part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -67,19 +67,32 @@ class Point(NamedTuple):
     on_object: bool = True
 
 
-class Sighting(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sighting:
     """What one look through a window found."""
 
     patch: Patch
     confidence: float
     """The IoU that the network expects its mask to have: near 0 if the object is not there."""
-    appearance: np.ndarray
-    """How the window looked, on and off the object. Later looks take it as a memory."""
+    picture: np.ndarray
+    """The window as the network saw it."""
+    keys: np.ndarray
+    """How each of its 16 × 16 places looked, as a unit vector."""
+    defining: bool = False
+    """Whether it says what the object is, and not merely where."""
+
+    @cached_property
+    def appearance(self) -> np.ndarray:
+        """The keys with their labels, which later looks take as a memory."""
+        return np.column_stack([self.keys, key_labels(self.patch.values)])
+
+    @cached_property
+    def colour(self) -> Sequence[float]:
+        return cv2.mean(self.picture, (self.patch.values >= THRESHOLD).view(np.uint8))[:3]
 
     def of(self, patch: Patch) -> "Sighting":
         """The same view, in which the object is known to be ``patch``."""
-        appearance = np.column_stack([self.appearance[:, :-1], key_labels(patch.values)])
-        return Sighting(patch, 1.0, appearance)
+        return replace(self, patch=patch, defining=True)
 
 
 def key_labels(mask: np.ndarray) -> np.ndarray:

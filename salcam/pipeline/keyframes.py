@@ -17,6 +17,7 @@ from salcam.refine.prompts import Hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.initial_mask import initial_mask
 from salcam.saliency.maps import SIZE
+from salcam.tracking.movers import Movement, favour_movers
 
 
 class Scene(NamedTuple):
@@ -35,7 +36,9 @@ class KeyframeStages:
         if config.pipeline.stage == "refined":
             self.networks = networks or load_networks(config.refiner)
 
-    def answer(self, seen: Observation, tracked: np.ndarray | None) -> Scene:
+    def answer(
+        self, seen: Observation, tracked: np.ndarray | None = None, movement: Movement | None = None
+    ) -> Scene:
         if self.networks is None:
             saliency = dictionary_map(shrink(seen.small_rgb, SIZE), self._config.saliency)
             stops = self._config.pipeline.stage == "dictionary"
@@ -53,7 +56,10 @@ class KeyframeStages:
         )
         subject, people = self.networks.refiner.refine(frame, picture, hints)
         people = self.networks.objects.people(picture) if people is None else people
-        return Scene(*(Patch(found, window).whole() for found in (subject, people)))
+        subject, people = (Patch(found, window).whole() for found in (subject, people))
+        if movement:
+            subject = favour_movers(shrink(subject), movement, self.look(seen), seen.frame.rgb)
+        return Scene(subject, people)
 
     def look(self, seen: Observation) -> Look:
         """Looks for single objects in this frame."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from salcam.core.frame import ASSUMED_FPS, Frame, as_rgb
 from salcam.core.resize import shrink
-from salcam.saliency.histogram import histogram_map
+from salcam.saliency.histogram import colour_levels, histogram_map
 from salcam.saliency.maps import SIZE
 from salcam.tracking.flow import Motion, MotionEstimator
 from salcam.tracking.schedule import is_cut
@@ -16,6 +16,8 @@ from salcam.tracking.schedule import is_cut
 class Observation:
     frame: Frame
     small_rgb: np.ndarray
+    colour_levels: np.ndarray
+    """The histogram stage's cut of R, G and B into colour regions."""
     histogram: np.ndarray
     motion: Motion | None
     """None where nothing is tracked."""
@@ -42,6 +44,6 @@ class Observer:
         half = shrink(small, SIZE)
         motion = self._estimator.update(small, half, fresh) if self._estimator else None
         starts_shot = fresh or bool(motion and is_cut(motion))
-        return Observation(
-            frame, small, histogram_map(half), motion, max(elapsed_s, 0), starts_shot
-        )
+        levels = colour_levels(half)
+        histogram = histogram_map(half, levels)
+        return Observation(frame, small, levels, histogram, motion, max(elapsed_s, 0), starts_shot)

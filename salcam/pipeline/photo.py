@@ -11,14 +11,14 @@ from salcam.tracking.follower import Follower
 
 
 def photo_result(seen: Observation, stages: KeyframeStages, follower: Follower | None) -> Result:
-    subject, people = stages.answer(seen, None)
+    subject, people = stages.answer(seen)
     result = Result(seen.frame, seen.small_rgb, subject, True, 0, people)
     if stages.networks is None:
         return result
     look = stages.look(seen)
     if follower:
-        if task := follower.task(seen.frame, 0):
-            follower.accept(task, task.run(look))
+        task = follower.task(seen.frame)
+        follower.accept(task, task.run(look))
         result = with_choice(result, follower)
     elif stages.networks.refiner.has_local_step:
         return result

@@ -69,6 +69,8 @@ class Pipeline:
     def close(self) -> None:
         """Stop the keyframe thread, if there is one."""
         self._closed = True
+        if self._runner.live and self._stages.networks:
+            self._stages.networks.refiner.interrupt()  # the official network takes seconds
         self._runner.close()
 
     def reset(self) -> None:

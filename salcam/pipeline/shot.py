@@ -16,6 +16,7 @@ from salcam.pipeline.observer import Observation
 from salcam.pipeline.runner import KeyframeRunner
 from salcam.tracking.follower import Follower, Task
 from salcam.tracking.identities import Identities
+from salcam.tracking.movers import Movers
 from salcam.tracking.schedule import Schedule
 from salcam.tracking.settings import TrackingSettings
 from salcam.tracking.tracker import Tracker
@@ -25,7 +26,7 @@ _SCENE_STRETCH = 2  # while an object is chosen, keyframes of the whole scene ar
 
 class _Keyframe(NamedTuple):
     job: Future[tuple[Scene | None, Sighting | None]]
-    time_s: float
+    seen: Observation
     follower: Follower | None
     task: Task | None
 
@@ -43,6 +44,7 @@ class Shot:
         self._settings, self._stages, self._runner = settings, stages, runner
         self._tracker, self._schedule = Tracker(settings), Schedule(settings)
         self._identities = Identities(new_ids)
+        self._movers = Movers()
         self._keyframe: _Keyframe | None = None
         self._answered_s = 0.0
 
@@ -52,6 +54,7 @@ class Shot:
         if seen.motion:
             self._tracker.advance(seen.motion, seen.elapsed_s)
             self._identities.advance(seen.motion)
+            self._movers.advance(seen.motion, seen.elapsed_s)
             answered = self._collect()
             if follower:
                 follower.advance(frame, seen.motion)
@@ -77,37 +80,40 @@ class Shot:
 
     def _ask_if_due(self, seen: Observation, follower: Follower | None) -> None:
         assert seen.motion
-        time_s, stretch = seen.frame.time_s, _SCENE_STRETCH if follower else 1
-        interval_s = self._settings.keyframe_interval_s
-        task = follower.task(seen.frame, interval_s) if follower else None
+        time_s, settings, tracked = seen.frame.time_s, self._settings, self._tracker.answer
+        stretch = _SCENE_STRETCH if follower else 1
         scene_due = self._schedule.is_due(time_s, seen.motion, seen.histogram, stretch)
-        if not (scene_due or task):
+        look_due = follower and follower.is_due(time_s, settings.keyframe_interval_s)
+        if not (scene_due or look_due):
             return
         if scene_due:
             self._schedule.mark(time_s, seen.motion)
             if self._runner.live:
                 self._tracker.expect()
-        tracked = self._tracker.answer
+        movement = self._movers.judge(tracked)
+        moving = movement.moving if movement else None
+        task = follower.task(seen.frame, moving, tracked) if follower and look_due else None
+        favoured = movement if settings.favour_followed and not follower else None
 
         def work() -> tuple[Scene | None, Sighting | None]:
-            scene = self._stages.answer(seen, tracked) if scene_due else None
+            scene = self._stages.answer(seen, tracked, favoured) if scene_due else None
             return scene, task.run(self._stages.look(seen)) if task else None
 
-        self._keyframe = _Keyframe(self._runner.start(work), time_s, follower, task)
+        self._keyframe = _Keyframe(self._runner.start(work), seen, follower, task)
 
     def _collect(self) -> bool:
         """Take the keyframe's answer, and say whether there was one."""
         if not self._keyframe or not self._keyframe.job.done():
             return False
-        (job, time_s, follower, task), self._keyframe = self._keyframe, None
+        (job, seen, follower, task), self._keyframe = self._keyframe, None
         if (answer := self._runner.outcome(job)) is None:
             self._tracker.forget()
             return False
         scene, sighting = answer
         if scene:
             people = None if scene.people is None else shrink(scene.people)
-            self._tracker.accept(shrink(scene.subject), people)
+            self._tracker.accept(shrink(scene.subject), people, seen.small_rgb, seen.colour_levels)
         if follower and task and sighting:
             follower.accept(task, sighting)
-        self._answered_s = time_s
+        self._answered_s = seen.frame.time_s
         return True

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from salcam.core.frame import Frame
-from salcam.core.patch import Patch, Point, Sighting, key_labels
+from salcam.core.patch import Patch, Point, Sighting
 from salcam.core.resize import ANALYSIS_SIZE as SIDE
 from salcam.core.resize import Window, cropped, shrink
 from salcam.refine.prompts import Hints, stack_prompts
+from salcam.refine.refiner import Refiner
 from salcam.refine.runtime import Network
 
 NO_MEMORY = np.zeros((1, 65), np.float32)
@@ -26,25 +27,15 @@ _NOT_ASKED = {
 _ON = np.array(True)
 
 
-class SubjectOnlyLite:
+class SubjectOnlyLite(Refiner):
     """A file with the subject branch alone."""
 
-    has_local_step = False
-
-    def __init__(self, network: Network) -> None:
-        self._network, self.name, self.device = network, network.path.name, network.device
-
     def refine(self, frame: Frame, small_rgb: np.ndarray, hints: Hints) -> tuple[np.ndarray, None]:
-        return self._network.run(picture=small_rgb, hints=hints.stacked()).clip(0, 1), None
+        return self.network.run(picture=small_rgb, hints=hints.stacked()).clip(0, 1), None
 
 
-class Lite:
+class Lite(Refiner):
     """Finds the subject, people and a chosen object, each in one pass at the analysis size."""
-
-    has_local_step = False
-
-    def __init__(self, network: Network, name: str) -> None:
-        self._network, self.name, self.device = network, name, network.device
 
     @staticmethod
     def fits(network: Network) -> bool:
@@ -72,18 +63,18 @@ class Lite:
     ) -> Sighting:
         """With a picture and its ``level_table`` bound to it, this is a ``Look``."""
         inner = (Point(*window.inner(x, y), on_object) for x, y, on_object in points)
+        picture = cv2.LUT(shrink(cropped(rgb, window)), levels)
         mask, keys, confidence = self._run(
             "chosen keys confidence",
-            cv2.LUT(shrink(cropped(rgb, window)), levels),
+            picture,
             prompts=stack_prompts(rough.over(window) if rough else None, inner),
             memory=np.concatenate(memory or [NO_MEMORY]),
             find_chosen=_ON,
         )
-        appearance = np.column_stack([keys, key_labels(mask)])
-        return Sighting(Patch(mask, window), confidence.item(), appearance)
+        return Sighting(Patch(mask, window), confidence.item(), picture, keys)
 
     def _run(self, outputs: str, picture: np.ndarray, **inputs: np.ndarray) -> list[np.ndarray]:
-        found = self._network.run_all(outputs.split(), picture=picture, **_NOT_ASKED | inputs)
+        found = self.network.run_all(outputs.split(), picture=picture, **_NOT_ASKED | inputs)
         # ONNX Runtime's sigmoid strays a rounding error outside its range.
         return [
             v if name == "keys" else v.clip(0, 1)

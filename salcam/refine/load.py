@@ -1,7 +1,7 @@
 """Loading the networks that the settings name."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,25 +9,13 @@ from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.core.resize import ANALYSIS_SIZE
 from salcam.refine.prompts import Hints
+from salcam.refine.refiner import Refiner
 from salcam.refine.settings import RefinerSettings
 
 if TYPE_CHECKING:
     from salcam.refine.lite import Lite
 
 LITE_PATH = Path(__file__).with_name("lite.onnx")
-
-
-class Refiner(Protocol):
-    name: str
-    device: str
-    """What it really runs on: "CPU" or "CUDA"."""
-    has_local_step: bool
-    """Whether it sharpens a large photo's edges by itself."""
-
-    def refine(
-        self, frame: Frame, small_rgb: np.ndarray, hints: Hints
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        """The subject's map at any size; and people's, if this network finds them."""
 
 
 class Networks(NamedTuple):
@@ -65,7 +53,7 @@ def load_refiner(settings: RefinerSettings) -> Refiner | None:
     path = Path(settings.model).expanduser()
     network = Network(path, settings)
     if Lite.fits(network):
-        return _checked(Lite(network, path.name), path)
+        return _checked(Lite(network), path)
     if network.inputs == SUBJECT_INPUTS:
         return _checked(SubjectOnlyLite(network), path)
     if OfficialRefiner.fits(network):

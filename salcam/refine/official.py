@@ -14,6 +14,7 @@ from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.core.resize import enlarge
 from salcam.refine.prompts import Hints
+from salcam.refine.refiner import Refiner
 from salcam.refine.runtime import Network
 
 STILL_SIDE = 900
@@ -26,14 +27,14 @@ _MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _STD = np.array([0.229, 0.224, 0.225], np.float32)
 
 
-class OfficialRefiner:
+class OfficialRefiner(Refiner):
     has_local_step = True
 
     def __init__(
         self, network: Network, still_side: int = STILL_SIDE, video_side: int = VIDEO_SIDE
     ) -> None:
-        self.name, self.device = network.path.name, network.device
-        self._network, self._still_side, self._video_side = network, still_side, video_side
+        super().__init__(network)
+        self._still_side, self._video_side = still_side, video_side
 
     @staticmethod
     def fits(network: Network) -> bool:
@@ -82,7 +83,7 @@ class OfficialRefiner:
             return np.pad(planes, [(0, 0), (0, 0), *more], constant_values=value)
 
         hint = padded(mask, -1)
-        maps = self._network.run(
+        maps = self.network.run(
             image=padded(((rgb / np.float32(255) - _MEAN) / _STD).transpose(2, 0, 1), 0),
             mask=hint,
             coarse=hint if coarse is None else padded(coarse, -1),
@@ -90,7 +91,7 @@ class OfficialRefiner:
         )
         if maps.shape != (1, 2, *hint.shape[2:]):
             raise SalcamError(
-                f"The refiner {self._network.path} gives maps of shape {maps.shape}, which "
+                f"The refiner {self.network.path} gives maps of shape {maps.shape}, which "
                 "CascadePSP does not. Export it again with `python -m export.official`."
             )
         return maps[0, :, :height, :width].clip(0, 1)

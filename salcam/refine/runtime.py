@@ -54,6 +54,8 @@ class Network:
                 "It needs salcam's `gpu` extra, NVIDIA driver 580 or later and a Turing card or "
                 "newer; or use --set refiner.device=cpu."
             )
+        self._run_options = onnxruntime.RunOptions()
+        self._run_options.log_severity_level = _FATAL_ONLY
         self.inputs = {item.name: tuple(item.shape) for item in self._session.get_inputs()}
         self.outputs = {item.name: tuple(item.shape) for item in self._session.get_outputs()}
 
@@ -64,12 +66,15 @@ class Network:
     def run_all(self, names: Sequence[str], /, **arrays: np.ndarray) -> list[np.ndarray]:
         """Return the outputs with these names, in this order, from one run."""
         try:
-            return self._session.run(names, arrays)
+            return self._session.run(names, arrays, self._run_options)
         except Exception as error:  # ONNX Runtime's exceptions share no other base
             raise SalcamError(
                 f"The refiner {self.path} failed on the {self.device}: {_reason(error)}\n"
                 "Export it again, or use --refiner lite."
             ) from None
+
+    def interrupt(self) -> None:
+        self._run_options.terminate = True
 
     def _try_cuda(self, settings: RefinerSettings) -> Any:
         """A session that has run once on CUDA, or None with the cause kept for ``why_not_cuda``."""

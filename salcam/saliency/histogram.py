@@ -8,7 +8,7 @@ up. docs/methods.md lists the others.
 import cv2
 import numpy as np
 
-from salcam.core.frame import as_rgb, colour_bins
+from salcam.core.frame import as_rgb
 from salcam.core.resize import enlarge, shrink
 from salcam.saliency.maps import PLACES, SIZE, distances, normalise, region_means, to_lab
 from salcam.saliency.otsu import otsu_levels
@@ -30,9 +30,9 @@ def histogram_saliency(rgb: np.ndarray) -> np.ndarray:
     return enlarge(histogram_map(shrink(shrink(rgb), SIZE)), rgb)
 
 
-def histogram_map(rgb: np.ndarray) -> np.ndarray:
-    """The same, for a picture already at the working size."""
-    regions = colour_regions(rgb)
+def histogram_map(rgb: np.ndarray, levels: np.ndarray | None = None) -> np.ndarray:
+    """The same, for a picture already at the working size, and perhaps its ``colour_levels``."""
+    regions = colour_regions(rgb, colour_levels(rgb) if levels is None else levels)
     weight, colour = region_means(regions, to_lab(rgb)[0], LEVELS**3)
     _, place = region_means(regions, _PLACES, LEVELS**3)
     used = weight > 0
@@ -42,13 +42,19 @@ def histogram_map(rgb: np.ndarray) -> np.ndarray:
     return clean(score.take(regions))
 
 
-def colour_regions(rgb: np.ndarray) -> np.ndarray:
-    """Each pixel's colour bin as ``int32``, after multi-level Otsu on each channel."""
+def colour_levels(rgb: np.ndarray) -> np.ndarray:
+    """The look-up table that cuts each channel by multi-level Otsu. Three levels name a region."""
     tables = [
         otsu_levels(cv2.calcHist([rgb], [channel], None, [256], [0, 256]).ravel(), LEVELS)
         for channel in range(3)
     ]
-    return colour_bins(cv2.LUT(rgb, np.dstack(tables)))
+    return np.dstack(tables)
+
+
+def colour_regions(rgb: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Each pixel's region of 512, as ``int32``."""
+    red, green, blue = cv2.split(cv2.LUT(rgb, levels))
+    return (red * np.uint8(LEVELS) + green).astype(np.int32) * LEVELS + blue
 
 
 def spatial_contrast(weight: np.ndarray, colour: np.ndarray, centroid: np.ndarray) -> np.ndarray:

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from salcam.core.masks import THRESHOLD
 from salcam.core.objects import pieces
 from salcam.core.patch import Look, Patch, Point, Sighting
-from salcam.core.resize import Window, window_around
+from salcam.core.resize import Window, enlarge, window_around
 
 FILL = 0.55
 """The share of its window that an object's longer side takes."""
 _SMALLEST_WINDOW = 64  # pixels
 _MOST_ZOOM = 5  # from one look to the next: the first may have seen only a part
-_MOST_LOOKS = 3
-_SETTLED = 1.6  # a window is kept if the next would be within this factor of its size
+_CLOSER_THAN = 0.9, 0.5  # a second and a third look are taken if they are this much closer
+_WIDER = 0.4  # the wider look's say in the mask
+_PART = 0.2, 0.85  # of a whole: less may be a thing that it carries, and more is the whole already
+_NEARLY_ALL = 0.7
 _MOST_SHRINK = 0.85  # between keyframes: a half-hidden object must have room to come back
 
-Memory = Sequence[np.ndarray]
+Appearances = Sequence[np.ndarray]
 
 
 def side_of(window: Window, rgb: np.ndarray) -> float:
@@ -33,18 +36,17 @@ def window_for(box: Window, rgb: np.ndarray, least_side: float = 0) -> Window:
 
 
 def pick(look: Look, rgb: np.ndarray, point: Point) -> Sighting:
-    """The object at a point: seen in the whole picture, and then through windows of its own."""
+    """The object at a point: seen in the whole picture, and then through a window of its own."""
     sighting = look(Window(), points=[point])
-    for _ in range(_MOST_LOOKS - 1):
-        window = sighting.patch.window
-        side = side_of(window, rgb)
-        closer = window_for(_box_with(sighting.patch, point), rgb, side / _MOST_ZOOM)
-        if closer == window or (
-            window != Window() and 1 / _SETTLED < side_of(closer, rgb) / side < 1.2
-        ):
+    for closer_than in _CLOSER_THAN:
+        wider, side = sighting.patch, side_of(sighting.patch.window, rgb)
+        window = window_for(_box_with(wider, point), rgb, side / _MOST_ZOOM)
+        if window.area >= closer_than**2 * wider.window.area:
             break
-        sighting = look(closer, points=[point])
-    return sighting
+        sighting = look(window, points=[point])
+        both = cv2.addWeighted(sighting.patch.values, 1 - _WIDER, wider.over(window), _WIDER, 0)
+        sighting = sighting.of(Patch(both, window))
+    return sighting.of(sighting.patch)
 
 
 def amend(look: Look, rgb: np.ndarray, patch: Patch, point: Point) -> Sighting:
@@ -57,17 +59,44 @@ def amend(look: Look, rgb: np.ndarray, patch: Patch, point: Point) -> Sighting:
         window = window_for(_box_with(patch, point), rgb)
         left = look(window, rough=patch, points=[point]).patch
         both = Patch(np.minimum(patch.over(window), left.values), window)
-    return look(window, rough=both).of(both)
+    return define(look, rgb, both)
 
 
-def follow(look: Look, rgb: np.ndarray, carried: Patch, memory: Memory) -> Sighting:
-    """The object, where the flow has carried its mask."""
+def follow(
+    look: Look, rgb: np.ndarray, carried: Patch, memory: Appearances, moving: np.ndarray | None
+) -> Sighting:
+    """The object, where the flow has carried its mask.
+
+    If it is mostly ``moving`` against the scene, what lies still under that mask is no prompt.
+    """
+    if moving is not None:
+        with_rim = Patch(cv2.dilate(moving.astype(np.float32), np.ones((3, 3))))
+        without_scenery = Patch(carried.values * with_rim.over(carried.window), carried.window)
+        carried = without_scenery if without_scenery.area > carried.area / 2 else carried
     least_side = _MOST_SHRINK * side_of(carried.window, rgb)
     window = window_for(carried.box, rgb, least_side) if carried.box else carried.window
     return look(window, rough=carried, memory=memory)
 
 
-def search(look: Look, rgb: np.ndarray, windows: Sequence[Window], memory: Memory) -> Sighting:
+def whole_of(part: Patch, standing_out: np.ndarray, moving: np.ndarray) -> Patch | None:
+    """The larger thing that stands out and moves as one with ``part``, as a horse and rider do."""
+    mine = part.over(Window()) >= THRESHOLD
+    moves = enlarge(moving.astype(np.float32), standing_out)
+    for piece in pieces(standing_out >= THRESHOLD):
+        shared = np.count_nonzero(piece & mine)
+        is_part = shared > _NEARLY_ALL * mine.sum() and _PART[0] < shared / piece.sum() < _PART[1]
+        if is_part and min(moves[piece & ~mine].mean(), moves[mine].mean()) > _NEARLY_ALL:
+            return Patch(standing_out * piece)
+    return None
+
+
+def define(look: Look, rgb: np.ndarray, patch: Patch) -> Sighting:
+    """A view in which the object is known to be ``patch``."""
+    window = window_for(patch.box, rgb) if patch.box else patch.window
+    return look(window, rough=patch).of(Patch(patch.over(window), window))
+
+
+def search(look: Look, rgb: np.ndarray, windows: Sequence[Window], memory: Appearances) -> Sighting:
     """The best match for the memory in any of the windows, seen again through its own."""
     best = max((look(window, memory=memory) for window in windows), key=lambda s: s.confidence)
     values = best.patch.values

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import cv2
 import numpy as np
@@ -13,20 +12,34 @@ COARSE = ANALYSIS_SIZE // 4
 """Side of the thumbnails on which frames are compared."""
 CHANGE = 24
 """Difference in any 8-bit channel from which a thumbnail pixel counts as changed."""
+_LARGE_STEP, _LARGE_SHARE = 1.5, 0.015  # pixels in one frame, over this share of the picture
 
 IDENTITY = np.dstack(np.meshgrid(*[np.arange(ANALYSIS_SIZE, dtype=np.float32)] * 2))
 """The motion of a scene at rest."""
 COARSE_IDENTITY = IDENTITY[:COARSE, :COARSE].copy()
 
 
-def dense_flow() -> Any:
-    """DIS optical flow (Kroeger et al. 2016), at its fastest."""
-    return cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+class DenseFlow:
+    """DIS optical flow (Kroeger et al. 2016) over a stream of grey pictures of the analysis size.
 
+    After a large motion, which the coarse flow would smear, it works twice as finely.
+    """
 
-def origins_of(flow: np.ndarray) -> np.ndarray:
-    """Where each pixel came from, given the flow back to the earlier frame."""
-    return cv2.add(flow, IDENTITY)
+    def __init__(self) -> None:
+        self._coarse, self._fine = (
+            cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST) for _ in range(2)
+        )
+        self._fine.setFinestScale(1)
+        self._fine.setPatchStride(6)
+        self._fine.setGradientDescentIterations(8)
+        self._was_large = False
+
+    def back(self, grey: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+        """Each pixel's (x, y) step back to the earlier picture."""
+        flow = (self._fine if self._was_large else self._coarse).calc(grey, earlier, None)  # type: ignore[call-overload]
+        large = np.abs(flow[4::8, 4::8]) > _LARGE_STEP
+        self._was_large = np.count_nonzero(large) > _LARGE_SHARE * large.size
+        return flow
 
 
 def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
@@ -38,6 +51,8 @@ def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
 class Motion:
     """How one frame follows from the one before."""
 
+    rgb: np.ndarray
+    """This frame, at the analysis size."""
     origins: np.ndarray
     """(x, y) in the earlier frame of each pixel of this one, at the analysis size."""
     coarse_origins: np.ndarray
@@ -63,7 +78,7 @@ class MotionEstimator:
     """The flow from each frame back to the one before it."""
 
     def __init__(self) -> None:
-        self._dis = dense_flow()
+        self._flow = DenseFlow()
         self._previous: tuple[np.ndarray, np.ndarray] | None = None
 
     def update(self, small_rgb: np.ndarray, half_rgb: np.ndarray, fresh: bool) -> Motion:
@@ -72,11 +87,13 @@ class MotionEstimator:
         thumbnail = shrink(half_rgb, COARSE)
         previous, self._previous = self._previous, (grey, thumbnail)
         if fresh or previous is None:
-            return Motion(IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)
+            return Motion(small_rgb, IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)
 
-        flow = self._dis.calc(grey, previous[0], None)
+        flow = self._flow.back(grey, previous[0])
         coarse = cv2.resize(flow, (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE) + COARSE_IDENTITY
-        return Motion(origins_of(flow), coarse, thumbnail, warp(previous[1], coarse))
+        return Motion(
+            small_rgb, cv2.add(flow, IDENTITY), coarse, thumbnail, warp(previous[1], coarse)
+        )
 
 
 def differs(one: np.ndarray, other: np.ndarray, by: int) -> np.ndarray:

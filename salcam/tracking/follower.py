@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -13,13 +12,20 @@ import numpy as np
 from salcam.core.frame import Frame
 from salcam.core.patch import Look, Patch, Point, Sighting
 from salcam.core.resize import Window, cropped, shrink, window_around
-from salcam.tracking.choosing import amend, follow, pick, search, side_of, window_for
-from salcam.tracking.flow import Motion, dense_flow, origins_of, warp
+from salcam.tracking.choosing import (
+    amend,
+    define,
+    follow,
+    pick,
+    search,
+    side_of,
+    whole_of,
+    window_for,
+)
+from salcam.tracking.flow import IDENTITY, DenseFlow, Motion, warp
+from salcam.tracking.memory import Memory
 
-LOST_BELOW, FOUND_FROM = 0.3, 0.6
-"""The network's confidence. Finding takes more than keeping, so that no stranger is taken up."""
-_REMEMBERED_FROM = 0.55
-_LANDMARKS, _LANDMARK_EVERY_S = 2, 1.0  # older views, kept besides the first and the latest
+_OPEN_S = 0.6  # one point is ambiguous: for this long, motion may show it to be on a part
 _SEARCHED = [Window(), *(Window(x, y, x + 0.6, y + 0.6) for y in (0, 0.4) for x in (0, 0.4))]
 
 
@@ -41,22 +47,17 @@ class Follower:
         self.id = 0
         """The object's id among the others in view; 0 until it has one."""
         self._waiting = [point]
-        self._first: np.ndarray | None = None
-        self._views: deque[np.ndarray] = deque(maxlen=_LANDMARKS + 1)
-        self._landmark_s = self._looked_s = self._patch_s = -math.inf
+        self._memory: Memory | None = None
+        self._looked_s = self._patch_s = self._open_until_s = -math.inf
         self._last_place: Window | None = None
         self._searched = itertools.cycle(_SEARCHED)
         self._velocity = np.zeros(2)
-        self._flow, self._grey = dense_flow(), np.empty(0, np.uint8)
+        self._flow, self._grey = DenseFlow(), np.empty(0, np.uint8)
 
     @property
     def has_begun(self) -> bool:
         """Whether its first point has been looked at."""
-        return self._first is not None
-
-    @property
-    def has_points_waiting(self) -> bool:
-        return bool(self._waiting)
+        return self._memory is not None
 
     def add_point(self, point: Point) -> None:
         if point.on_object or self.patch or self._waiting:  # else there is nothing to take from
@@ -78,51 +79,56 @@ class Follower:
         side = side_of(before.window, frame.rgb)
         window = window_around(tuple(start + self._velocity * elapsed_s), side, frame.rgb)
         grey = _grey(frame, window)
-        origins = origins_of(self._flow.calc(grey, self._grey, None))
+        origins = cv2.add(self._flow.back(grey, self._grey), IDENTITY)
         self.patch = Patch(warp(before.values, origins), window)
         self._grey, self._patch_s = grey, frame.time_s
         if self.patch.box and elapsed_s > 0:
             self._velocity = (self._velocity + (self.patch.box.centre - start) / elapsed_s) / 2
 
-    def task(self, frame: Frame, interval_s: float) -> Task | None:
-        """What to look for in this frame, if it is time to look."""
-        rgb, patch = frame.rgb, self.patch
-        memory = [] if self._first is None else [self._first, *self._views]
+    def is_due(self, time_s: float, interval_s: float) -> bool:
+        return bool(self._waiting) or time_s - self._looked_s + 1e-3 >= interval_s
+
+    def task(
+        self, frame: Frame, moving: np.ndarray | None = None, standing_out: np.ndarray | None = None
+    ) -> Task:
+        """What to look for in this frame, given what moves in it and what stands out."""
+        rgb, patch, self._looked_s = frame.rgb, self.patch, frame.time_s
+        memory = self._memory.appearances if self._memory else []
         if self._waiting:
             run = partial(_take_points, rgb=rgb, patch=patch, points=tuple(self._waiting))
-        elif frame.time_s - self._looked_s + 1e-3 < interval_s:
-            return None
-        elif patch:
-            run = partial(follow, rgb=rgb, carried=patch, memory=memory)
-        else:
+        elif not patch:
             windows = [next(self._searched)]
             if self._last_place:
                 windows.append(window_for(self._last_place, rgb))
             run = partial(search, rgb=rgb, windows=windows, memory=memory)
-        self._looked_s = frame.time_s
+        elif (
+            frame.time_s < self._open_until_s
+            and moving is not None
+            and standing_out is not None
+            and (whole := whole_of(patch, standing_out, moving))
+        ):
+            run = partial(define, rgb=rgb, patch=whole)
+        else:
+            run = partial(follow, rgb=rgb, carried=patch, memory=memory, moving=moving)
         return Task(run, frame, len(self._waiting))
 
     def accept(self, task: Task, sighting: Sighting) -> None:
         """Take what the task found. If that is late, the next ``advance`` brings it up to date."""
         time_s, patch = task.frame.time_s, sighting.patch
-        if task.points:
-            del self._waiting[: task.points]
-            self._first, self._landmark_s = sighting.appearance, time_s
-            self._views.clear()
-        needed = 0 if task.points else LOST_BELOW if self.patch else FOUND_FROM
-        if not patch.box or sighting.confidence < needed:
+        del self._waiting[: task.points]
+        if sighting.defining or not self._memory:
+            is_one_point = task.points == 1 and not self._memory
+            self._open_until_s = time_s + _OPEN_S if is_one_point else -math.inf
+            self._memory = Memory(sighting, time_s)
+        elif patch.box and self._memory.recognises(sighting, was_following=bool(self.patch)):
+            self._memory.add(sighting, time_s)
+        else:
             self.patch = None
             return
         if self.patch is None:
             self._velocity = np.zeros(2)
-        self.patch, self._last_place = patch, patch.box
+        self.patch, self._last_place = patch if patch.box else None, patch.box
         self._grey, self._patch_s = _grey(task.frame, patch.window), time_s
-        if not task.points and sighting.confidence >= _REMEMBERED_FROM:
-            if time_s - self._landmark_s >= _LANDMARK_EVERY_S:
-                self._landmark_s = time_s
-            elif self._views:
-                self._views.pop()
-            self._views.append(sighting.appearance)
 
 
 def _take_points(

@@ -1,27 +1,52 @@
-"""Which colours were the object's at a keyframe."""
+"""Pulls a carried mask onto the present frame by its colours.
 
+The flow is coarse: it smears a mask's edge, and leaves the mask on the ground that an object
+uncovers. The histogram stage's colour regions say which side of the edge a pixel belongs to.
+"""
+
+import cv2
 import numpy as np
 
-from salcam.core.frame import colour_bins
-from salcam.core.resize import shrink
-
-FOREIGN = 0.03
-"""A colour is not the object's if less than this share of its pixels lay on it."""
+_BINS, _RANGES = [8, 8, 8], [0, 8] * 3
+_NEIGHBOURHOOD = 31, 31  # pixels around the object whose colours count as its background
+_DOUBT = 9, 9  # how far from the carried edge the true one may lie
+_MOST_LOG_ODDS = 2.1
+_WEIGHT = 0.7  # of the colours' evidence: neighbouring pixels are not independent
+_FULL_PULL_PIXELS = 1.5  # motion in one frame from which the flow is doubted in full
+_MOST_BLUR = 0.6
+_LOG_ODDS = np.linspace(-_MOST_LOG_ODDS, _MOST_LOG_ODDS, 256, dtype=np.float32)
 
 
 class Palette:
-    """Learned from a keyframe's thumbnail and its answer."""
+    """How much likelier each colour region of a keyframe is on the object than beside it.
 
-    def __init__(self, thumbnail: np.ndarray, answer: np.ndarray) -> None:
-        bins = _bins(thumbnail).ravel()
-        on_object = np.bincount(bins, shrink(answer, len(thumbnail)).ravel(), 512)
-        self._foreign = on_object < FOREIGN * np.bincount(bins, minlength=512)
+    ``levels`` is the look-up table that cuts each of R, G and B into the regions' eight levels.
+    """
 
-    def foreign(self, thumbnail: np.ndarray) -> np.ndarray:
-        """Where a later thumbnail has a colour that was background."""
-        return self._foreign.take(_bins(thumbnail))
+    def __init__(self, rgb: np.ndarray, levels: np.ndarray, mask: np.ndarray) -> None:
+        self._levels, regions = levels, [cv2.LUT(rgb, levels)]
+        inside = (mask >= 0.5).view(np.uint8)
+        beside = cv2.dilate(inside, np.ones(_NEIGHBOURHOOD, np.uint8)) - inside
+        on, off = (cv2.calcHist(regions, [0, 1, 2], m, _BINS, _RANGES) for m in (inside, beside))
+        odds = (on + 1) / (off + 1) * (off.sum() + 1) / (on.sum() + 1)
+        codes = np.interp(_WEIGHT * np.log(odds), _LOG_ODDS, np.arange(256))
+        self._codes = cv2.Mat(codes.astype(np.float32), wrap_channels=False)
 
-
-def _bins(rgb: np.ndarray) -> np.ndarray:
-    """Eight fixed levels a channel: the histogram stage's own thresholds move with each frame."""
-    return colour_bins(rgb >> 5)
+    def pull(self, carried: np.ndarray, rgb: np.ndarray, moved_pixels: float) -> np.ndarray:
+        """Bayes' rule with the blurred mask as the prior. What has not moved is left as it is."""
+        doubt = min(moved_pixels / _FULL_PULL_PIXELS, 1)
+        x, y, width, height = cv2.boundingRect((carried > 0.05).view(np.uint8))
+        if not width or doubt < 0.1:
+            return carried
+        margin = _DOUBT[0]
+        box = np.s_[
+            max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
+        ]
+        regions = [cv2.LUT(rgb[box], self._levels)]
+        codes = cv2.calcBackProject(regions, [0, 1, 2], self._codes, _RANGES, 1)
+        odds = cv2.LUT(cv2.blur(codes, (3, 3)), np.exp(doubt * _LOG_ODDS))
+        blur = _MOST_BLUR * doubt
+        prior = cv2.addWeighted(carried[box], 1 - blur, cv2.blur(carried[box], _DOUBT), blur, 0)
+        pulled, weighted = carried.copy(), prior * odds
+        pulled[box] = (weighted / (weighted + 1 - prior)).clip(0, 1)
+        return pulled

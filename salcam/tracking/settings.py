@@ -12,6 +12,9 @@ class TrackingSettings(Settings):
     smoothing_s: float = Field(
         0.05, ge=0, le=2, description="Time constant with which a new mask is blended in."
     )
+    colour_pull: bool = Field(
+        True, description="Between keyframes, pull the mask's edge onto the frame by its colours."
+    )
     favour_followed: bool = Field(
-        True, description="While the camera follows one object, leave out those it sweeps past."
+        True, description="While an object moves, or the camera follows it, leave out the scenery."
     )

@@ -117,7 +117,7 @@ def test_prompts_name_the_true_object_and_some_views_lack_it(duts, rooms):
     assert at_point[points.min(1) < -0.5].mean() < 0.3
     remembers = batch["labels"].any(1)
     assert set(task[remembers]) == {"follow", "recall"}
-    assert 0.03 < (~truth.any(1))[remembers].mean() < 0.4
+    assert 0.1 < (~truth.any(1))[remembers].mean() < 0.5
 
 
 def test_the_teachers_mark_a_person():

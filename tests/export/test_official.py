@@ -56,7 +56,7 @@ def exported(served):
     theirs = package.Refiner(model_folder=folder, download_and_check_model=False)
     for name in "model", "cascadepsp.onnx":  # 270 MB each
         (folder / name).unlink()
-    return theirs, ours._network
+    return theirs, ours.network
 
 
 def scene(height, width):

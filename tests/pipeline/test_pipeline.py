@@ -22,6 +22,9 @@ class HeldRefiner:
     def __init__(self):
         self.go = threading.Event()
 
+    def interrupt(self):
+        self.go.set()
+
     def refine(self, frame, small_rgb, hints):
         assert self.go.wait(60)
         if self.fault:

@@ -186,3 +186,11 @@ def test_a_wrong_network_is_named_before_the_first_frame(tmp_path, graph):
     with pytest.raises(SalcamError, match=r"mine\.onnx") as error:
         load(saved(tmp_path, graph))
     assert len(str(error.value).splitlines()) <= 2
+
+
+def test_an_interrupted_network_stops_without_a_word(tmp_path, capfd):
+    refiner = load(saved(tmp_path, LITE + MEAN_OF_HINTS))
+    refiner.interrupt()
+    with pytest.raises(SalcamError, match="terminate"):
+        refine(refiner)
+    assert capfd.readouterr() == ("", "")

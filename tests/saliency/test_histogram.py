@@ -13,7 +13,7 @@ from skimage.filters import threshold_multiotsu
 from skimage.morphology import reconstruction
 
 from salcam.core.resize import shrink
-from salcam.saliency.histogram import clean, colour_regions, spatial_contrast
+from salcam.saliency.histogram import clean, colour_levels, colour_regions, spatial_contrast
 from salcam.saliency.maps import SIZE, distances, region_means, to_lab
 from salcam.saliency.otsu import otsu_levels
 from salcam.saliency.reconstruction import close_by_reconstruction, open_by_reconstruction
@@ -50,7 +50,7 @@ def test_otsu_is_as_good_as_trying_every_split(counts, levels):
 def test_each_distinct_colour_of_a_plain_picture_is_a_region():
     colours = np.random.default_rng(0).integers(0, 256, (8, 3), np.uint8)
     which = np.random.default_rng(1).integers(0, 8, (SIZE, SIZE))
-    regions = colour_regions(colours[which])
+    regions = colour_regions(colours[which], colour_levels(colours[which]))
     assert len(set(zip(which.flat, regions.flat, strict=True))) == len(np.unique(regions)) == 8
 
 

@@ -6,7 +6,8 @@ from skimage import data
 
 import salcam
 from salcam.core.resize import shrink
-from salcam.tracking.pacing import paced
+from salcam.refine.load import load_networks
+from salcam.tracking.morphing import morphed
 from tests.scenes import WIDTH, ground, iou, with_ball
 
 
@@ -82,12 +83,51 @@ def test_a_pan_over_still_objects_keeps_them_all():
 
 
 @pytest.mark.parametrize("arriving", [True, False])
-def test_a_change_of_mind_comes_by_degrees_but_within_a_quarter_second(arriving):
-    one = with_ball(ground(), 80)[1].astype(np.float32)
-    both = one + with_ball(ground(), 230)[1]
-    shown, wanted = (one, both) if arriving else (both, one)
-    for _ in range(7):
-        before, shown = shown.sum(), paced(shown, wanted, 1 / 30)
-        assert shown.sum() == pytest.approx(before, rel=0.18)
-        assert shown[one > 0].all()
+def test_a_piece_comes_and_goes_by_degrees_from_its_core(arriving):
+    one, other = (with_ball(ground(), x)[1] for x in (80, 230))
+    ends = np.float32(one), np.float32(one | other)
+    shown, wanted = ends if arriving else ends[::-1]
+    halfway = morphed(shown, wanted, kept=0.5) > 0
+    assert halfway[one].all()
+    assert iou(halfway & ~one, with_ball(ground(), 230, radius=36 * 0.5**0.5)[1]) > 0.9
+    for _ in range(5):
+        shown = morphed(shown, wanted, kept=0.5)
     np.testing.assert_array_equal(shown, wanted)
+
+
+def test_colours_keep_a_fast_objects_mask_from_smearing():
+    pictures, balls = zip(*(with_ball(ground(), 60 + 12 * i) for i in range(8)), strict=True)
+    pulled, bare = (
+        iou(run(pictures, keyframe_interval_s=10, colour_pull=on)[-1].mask, balls[-1])
+        for on in (True, False)
+    )
+    assert pulled > max(bare + 0.1, 0.8)
+
+
+def test_a_mask_does_not_creep_while_nothing_moves():
+    first, *_, last = run([shrink(data.astronaut())] * 30, keyframe_interval_s=10)
+    np.testing.assert_allclose(last.saliency, first.saliency, atol=1e-5)
+
+
+@pytest.mark.parametrize(("moves_from", "still_is_lit"), [(0, 0), (32, 1)])
+def test_before_a_still_camera_only_lasting_motion_takes_the_subject(moves_from, still_is_lit):
+    world, still = with_ball(ground(), 250, y=55, radius=30, colour=(30, 70, 230))
+    clip = [with_ball(world, 60 + 4 * max(i - moves_from, 0), y=170) for i in range(42)]
+    mask = run([picture for picture, _ in clip])[-1].mask
+    assert mask[clip[-1][1]].mean() > 0.9
+    assert mask[still].mean() == pytest.approx(still_is_lit, abs=0.1)
+
+
+def test_an_object_that_the_camera_follows_is_found_though_the_network_overlooks_it():
+    class Blind:
+        name, device = "blind", "CPU"
+
+        def refine(self, frame, small_rgb, hints):
+            return (np.zeros((256, 256), np.float32),) * 2
+
+    networks = load_networks(salcam.Config().refiner)._replace(refiner=Blind())
+    pipeline, world = salcam.Pipeline(networks=networks), ground(2 * WIDTH)
+    for step in range(20):
+        picture, ball = with_ball(world[:, 4 * step :][:, :WIDTH], 160, radius=28)
+        mask = pipeline.process(picture).mask
+    assert iou(mask, ball) > 0.8

@@ -24,11 +24,11 @@ from salcam.core.resize import ANALYSIS_SIZE as SIDE
 from salcam.core.resize import averaged
 from salcam.refine.prompts import PROMPT_SIZE, stack_prompts
 
-TASKS = {"point": 0.4, "amend": 0.09, "follow": 0.28, "recall": 0.14, "refine": 0.04, "tile": 0.05}
+TASKS = {"point": 0.5, "amend": 0.07, "follow": 0.25, "recall": 0.1, "refine": 0.03, "tile": 0.05}
 """The share of views in which the object is named by: one point; a wrong mask and a point that
 adds or takes away; a stale mask and a memory; a memory; a stale mask; a stale mask, close up."""
 _BY_MEMORY = "follow", "recall"
-_ABSENT_SHARE = 0.55  # of the second views that go by a memory
+_ABSENT_SHARE = 0.2  # of the pairs: the second view lacks the object that the first shows
 _IDENTITY = np.dstack(np.meshgrid(*[np.arange(PROMPT_SIZE, dtype=np.float32)] * 2))
 
 Batch = dict[str, np.ndarray]
@@ -67,14 +67,18 @@ class Batches(IterableDataset):
     def _pair(self) -> Iterator[tuple[View, str, np.ndarray, np.ndarray]]:
         rng = self._rng
         tasks = [str(task) for task in rng.choice(list(TASKS), 2, p=list(TASKS.values()))]
-        thing = self._shape() if rng.random() < 0.025 else self._catalogue.choosable()
+        if absent := rng.random() < _ABSENT_SHARE:
+            tasks = ["point", str(rng.choice(_BY_MEMORY))]
+        is_shape = rng.random() < 0.03
+        thing = self._shape() if is_shape else self._catalogue.choosable()
         if "point" not in tasks and rng.random() < 0.3:
             thing = _with_neighbour(thing)
-        cut_out = self._catalogue.pastable() if rng.random() < 0.15 else None
+        cut_out = self._catalogue.pastable() if rng.random() < 0.1 else None
         mirror = int(rng.choice([-1, 1]))
-        views = [self._view(thing, cut_out, task, mirror) for task in tasks]
-        if [task in _BY_MEMORY for task in tasks] == [False, True] and rng.random() < _ABSENT_SHARE:
-            views[1] = self._elsewhere(thing, tasks[1], mirror)
+        views = [self._view(thing, cut_out, task, mirror) for task in tasks[: 2 - absent]]
+        if absent:
+            stranger = self._shape() if is_shape else self._catalogue.choosable()
+            views.append(self._elsewhere(thing, stranger, tasks[1], mirror))
 
         masks = [averaged(view.marks, PROMPT_SIZE) / np.float32(255) for view in views]
         for view, task, marks, other in zip(views, tasks, masks, masks[::-1], strict=True):
@@ -109,9 +113,15 @@ class Batches(IterableDataset):
         for _ in range(
             rng.choice(3, p=[0.88, 0.1, 0.02] if task == "point" else [0.68, 0.24, 0.08])
         ):
-            fill = log_uniform(rng, 0.12, 0.8)
-            layer = view_of(catalogue.pastable(), rng, fill, stray=0.95, cut_out=True)
+            size = log_uniform(rng, 0.12, 0.8)
+            layer = view_of(catalogue.pastable(), rng, size, stray=0.95, cut_out=True)
             view = pasted(view, layer, is_thing=False)
+        if task == "point" and fill and not cut_out and rng.random() < 0.2:  # its twin, beside it
+            twin = view_of(thing, rng, fill, stray=1.1, mirror=-mirror, cut_out=True)
+            crowded = pasted(view, twin, is_thing=False)
+            view = (
+                crowded if crowded.marks[..., 0].mean() > 0.5 * view.marks[..., 0].mean() else view
+            )
         if task == "follow" and rng.random() < 0.15:
             view = pasted(view, self._posts(), is_thing=False)
         return view
@@ -127,8 +137,8 @@ class Batches(IterableDataset):
         layer.marks[..., 0], layer.marks[..., 3] = strips, 0
         return layer
 
-    def _elsewhere(self, thing: Thing, task: str, mirror: int) -> View:
-        """A real view without the thing: of another object in its photo, or of another photo."""
+    def _elsewhere(self, thing: Thing, stranger: Thing, task: str, mirror: int) -> View:
+        """A real view without the thing: of another object in its photo, or of a stranger."""
         others = [
             n for n in np.unique(thing.labels.numbers[::8, ::8]) if n not in (0, *thing.numbers)
         ]
@@ -141,7 +151,7 @@ class Batches(IterableDataset):
             shown = view_of(replace(decoy, labels=marked), self._rng, 0.55, mirror=mirror)
             if not shown.marks[..., 2].any():
                 return without_thing(view)
-        return without_thing(self._view(self._catalogue.choosable(), None, task, mirror))
+        return without_thing(self._view(stranger, None, task, mirror))
 
     def _crowd(self) -> View:
         """A whole photo, or several side by side, which makes their people small."""
@@ -153,10 +163,11 @@ class Batches(IterableDataset):
             view = view_of(photo, rng, None, mirror=int(rng.choice([-1, 1])))
             return View(*(cv2.resize(part, (width, height)) for part in view))
 
-        if rng.random() < 0.55:
+        if rng.random() < 0.35:
             return one(SIDE, SIDE)
         x, y = rng.integers(SIDE // 3, 2 * SIDE // 3, 2).tolist()
-        rows = [[one(width, height) for width in (x, SIDE - x)] for height in (y, SIDE - y)]
+        heights = (y, SIDE - y) if rng.random() < 0.55 else (SIDE,)  # a wide frame is squeezed so
+        rows = [[one(width, height) for width in (x, SIDE - x)] for height in heights]
         return View(*(np.vstack([np.hstack([v[i] for v in row]) for row in rows]) for i in (0, 1)))
 
     def _prompts(self, task: str, truth: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -81,7 +81,7 @@ def _step(
             each = entropy.mean((1, 2, 3)) + 1 - overlap(output.sigmoid(), target)
             loss = loss + (each * named).mean() / len(outputs)
     iou = overlap((chosen.logits[1][0] > 0).float(), truth)
-    loss = loss + F.binary_cross_entropy_with_logits(chosen.confidence, iou * present, named) / 2
+    loss = loss + F.binary_cross_entropy_with_logits(chosen.confidence, iou * present, named)
 
     # The keys learn from the memory's own vote, too, in which the object counts three times.
     coarse, vote = F.avg_pool2d(truth, 16), 0.5 + 0.499 * chosen.recalled

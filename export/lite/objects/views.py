@@ -12,7 +12,7 @@ from export.lite.figures import smooth_noise
 from export.lite.objects.labels import PERSON, SALIENT, UNNAMED, LabelledPhoto, Labels
 from salcam.core.resize import ANALYSIS_SIZE as SIDE
 
-_CHOSEN_SHARES = {SALIENT: 0.3, PERSON: 0.22, UNNAMED: 0.12}  # named classes share the rest
+_CHOSEN_SHARES = {SALIENT: 0.18, PERSON: 0.22, UNNAMED: 0.15}  # named classes share the rest
 _GRID = np.dstack(np.meshgrid(*[(np.arange(32) + 0.5) / 32 - 0.5] * 2))
 
 
@@ -62,7 +62,7 @@ class Catalogue:
                     self._objects.append((photo, number))
                     rows.append((name, areas[number], number in rim))
         name, area, cut_off = np.transpose(rows)
-        large = np.sqrt(area.clip(max=0.04))
+        large = np.sqrt(area.clip(max=0.03))
         groups = [(share, name == kind) for kind, share in _CHOSEN_SHARES.items()]
         groups.append((1 - sum(_CHOSEN_SHARES.values()), ~np.isin(name, list(_CHOSEN_SHARES))))
         self._choosable = _odds([(share, large * members) for share, members in groups])
