@@ -15,7 +15,8 @@ refiner:
 tracking:
   keyframe_interval_s: 0.125     # Frame time between keyframes; 0 makes every frame one.
   smoothing_s: 0.05              # Time constant with which a new mask is blended in.
-  favour_followed: true          # While the camera follows one object, leave out those it sweeps past.
+  colour_pull: true              # Between keyframes, pull the mask's edge onto the frame by its colours.
+  favour_followed: true          # While an object moves, or the camera follows it, leave out the scenery.
 
 view:
   name: compare                  # What to draw: compare, highlight, overlay, phosphene, wearer, saliency, mask.
