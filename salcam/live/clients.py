@@ -224,8 +224,7 @@ class Client:
             "picture": picture and picture_status(picture),
             "notice": notice.text,
             "noticeTopic": notice.topic,
-            "phone": clients.phone_url
-            and {"url": clients.phone_url, "connected": clients.uploader is not None},
+            "supplied": clients.uploader is not None,
             "sources": [(each.id, each.label) for each in clients.sources],
             "upload": session.feed.source.kind == "page" and clients.uploader is self,
         }

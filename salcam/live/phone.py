@@ -8,6 +8,7 @@ import ssl
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
+import click
 import psutil
 import segno
 import trustme
@@ -54,10 +55,11 @@ def make_certificate(addresses: Sequence[str]) -> tuple[ssl.SSLContext, str]:
 
 
 def qr_text(url: str) -> str:
-    """The QR code in block characters, for a terminal."""
+    """The QR code in block characters, for ``click.echo``. It is white on black in any terminal."""
     text = io.StringIO()
     segno.make_qr(url).terminal(text, compact=True, border=2)
-    return text.getvalue()
+    rows = text.getvalue().splitlines()
+    return "\n".join(click.style(row, "bright_white", "black") for row in rows)
 
 
 def qr_svg(url: str) -> bytes:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from salcam.config import Config
 from salcam.core.result import Result
 from salcam.views.layout import Layout, Panel
 
@@ -16,7 +17,8 @@ class Picture:
     pixels: np.ndarray
     """BGR or grey, as OpenCV's encoders take them."""
     jpeg: bytes
-    view: str
+    config: Config
+    """What it was drawn with, which lags behind a change while a model is built."""
     panels: tuple[Panel, ...]
     """The parts that the page lays out and captions for itself, so that they follow its zoom."""
     taken_at: float
@@ -27,8 +29,8 @@ class Picture:
 
 
 def make_picture(
-    drawn: np.ndarray, view: str, layout: Layout, result: Result, taken_at: float
+    drawn: np.ndarray, config: Config, layout: Layout, result: Result, taken_at: float
 ) -> Picture:
     pixels = cv2.cvtColor(drawn, cv2.COLOR_RGB2BGR) if drawn.ndim == 3 else drawn
     jpeg = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
-    return Picture(pixels, jpeg, view, layout.panels, taken_at, result.keyframe_age_s)
+    return Picture(pixels, jpeg, config, layout.panels, taken_at, result.keyframe_age_s)

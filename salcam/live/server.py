@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
+import click
 import cv2
 from aiohttp import web
 
@@ -152,7 +153,7 @@ def serve(
     for stop in stops:
         signal.signal(stop, lambda *_: server.stop())
     if phone:
-        print(_phone_instructions(server))
+        click.echo(_phone_instructions(server))
     print(f"salcam is live at {server.url} (Ctrl-C stops it)", flush=True)
     if server.token and not phone:
         log.info(
@@ -170,7 +171,8 @@ def _phone_instructions(server: LiveServer) -> str:
 
     url, *others = server.phone_urls
     lines = [
-        f"{qr_text(url)}On a phone on the same network, scan this code or open {url}",
+        qr_text(url),
+        f"On a phone on the same network, scan this code or open {url}",
         *(f"If that does not answer, try {other}" for other in others),
         "The phone warns that it does not know the certificate, which salcam has just made: go on.",
         f"Its SHA-256 fingerprint is {server.fingerprint}",

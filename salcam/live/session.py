@@ -191,8 +191,7 @@ class Session:
             drawn = renderer.render(result)
             if recorder := self.recorder:
                 recorder.add(drawn, last_at)
-            view = renderer.config.view.name
-            picture = make_picture(drawn, view, renderer.layout, result, last_at)
+            picture = make_picture(drawn, renderer.config, renderer.layout, result, last_at)
             if feed is self.feed:
                 self.picture = picture
                 self._on_picture()

@@ -38,7 +38,9 @@ def session_status(session: Session) -> dict[str, Any]:
 
 def picture_status(picture: Picture) -> dict[str, Any]:
     return {
-        "view": picture.view,
+        "view": picture.config.view.name,
+        "device": picture.config.implant.name,
+        "send": picture.config.stimulation.send,
         "panels": [panel._asdict() for panel in picture.panels],
         "takenAt": picture.taken_at,
         "staleAt": picture.taken_at + STALE_S,

@@ -117,7 +117,7 @@ def test_the_pages_panels_are_the_pictures_on_the_compare_sheet(width, height):
     result = Result(Frame(rgb), shrink(rgb), np.zeros((64, 64), np.float32), False, None)
     renderer = Renderer(Config().updated({"implant.model": "scoreboard", "view.strength": 0}))
     sheet = renderer.render(result, "compare")
-    picture = make_picture(sheet, "compare", renderer.layout, result, 0)
+    picture = make_picture(sheet, renderer.config, renderer.layout, result, 0)
     boxes = [panel.box for panel in picture.panels]
     camera, highlight, plain, ours = (sheet[y : y + h, x : x + w] for x, y, w, h in boxes)
     assert (camera == rgb[0, 0]).all()

@@ -1,6 +1,6 @@
 // Asks the server to follow an object, and says how that is going.
 
-import { byId, write } from "./dom.js";
+import { byId, onChange, write } from "./dom.js";
 import { hint } from "./hint.js";
 import { isInside } from "./places.js";
 
@@ -34,7 +34,7 @@ export class Choosing {
     hint("Choose in the camera’s picture, not in the implant’s.");
   }
 
-  show({ choice, refiner }, atGaze) {
+  show = onChange((choice, possible, atGaze, wordsOn) => {
     // Also for a new source, another page's doing, or a restart.
     if (choice === "none" && this.#state !== "none") {
       hint("Let go: showing what stands out");
@@ -42,11 +42,11 @@ export class Choosing {
     }
     const badge = byId("choice");
     this.#state = badge.dataset.state = choice;
-    badge.ariaLive = byId("cue-wanted").checked ? "off" : "polite"; // the words say it too
+    badge.ariaLive = wordsOn ? "off" : "polite"; // the words say it too
     write(badge, STATES[choice]);
     write(byId("choose"), atGaze ? "At gaze" : "At centre");
     byId("part").hidden = choice === "none";
-    byId("choosing").disabled = refiner?.name === "none";
-    byId("no-choosing").hidden = !byId("choosing").disabled;
-  }
+    byId("choosing").disabled = !possible;
+    byId("no-choosing").hidden = possible;
+  });
 }

@@ -50,11 +50,6 @@ export class Controls {
     else this.announce(key, value < maximum ? Math.min(+(value + step).toFixed(2), maximum) : minimum);
   }
 
-  /** The name of a setting's present choice. */
-  choice(key) {
-    return this.fields[key].nameOf(this.values[key]);
-  }
-
   show(values) {
     const changed = Object.entries(values).filter(([key, value]) => value !== this.values[key]);
     this.values = values;
@@ -72,7 +67,11 @@ export class Controls {
 
   /** Say why the last change was refused, under its control and in the page's own words. */
   refuse(reason) {
-    const text = reason.replace(/\w+\.\w+/g, (key) => this.fields[key]?.label ?? key).replace(/\bnull\b/, "its default");
+    const labelOf = (name) => Object.values(this.fields).find(({ key }) => `.${key}`.endsWith(`.${name}`))?.label;
+    const text = reason
+      .replace(/^[a-z]+: /, "") // a section's name
+      .replace(/[a-z]+[._][a-z_]+/g, (name) => labelOf(name) ?? name)
+      .replace(/\bnull\b/, "its default");
     const element = this.#widgets[this.#lastChanged]?.element;
     if (!element?.checkVisibility()) return hint(text);
     write(this.#refusal, text);

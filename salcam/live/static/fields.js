@@ -63,7 +63,7 @@ export const FIELDS = {
   "stimulation.dropout": { label: "Electrode dropout", ...percent, step: 0.01 },
   "stimulation.seed": { label: "Dropout’s seed", when: (values) => values["stimulation.dropout"] > 0 },
   "stimulation.rate_hz": { label: "Update rate", unit: "Hz" },
-  "stimulation.coding": { label: "Levels set the", when: pulsed },
+  "stimulation.coding": { label: "Level coding", when: pulsed },
   "stimulation.amplitude": { label: "Highest amplitude", unit: "thresholds", when: model("biphasic") },
   "stimulation.min_amplitude": { label: "Lowest amplitude", unit: "thresholds", when: all(model("biphasic"), codes("amplitude")) },
   "stimulation.current_ua": { label: "Highest current", unit: "µA", when: cortical },

@@ -62,6 +62,7 @@ export class Gaze {
   toggleHold() {
     if (!this.used) return;
     this.#hover = null;
-    hint((byId("gaze-held").checked ^= true) ? "Gaze held" : "Gaze follows the pointer");
+    byId("gaze-held").click();
+    hint(byId("gaze-held").checked ? "Gaze held" : "Gaze follows the pointer");
   }
 }

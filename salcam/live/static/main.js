@@ -57,7 +57,7 @@ async function onAnswer(answer, jpeg) {
     gaze.show(status.gaze, usesGaze(status.settings));
     showFrozen((frozen = status.frozen));
   }
-  choosing.show(status, gaze.used);
+  choosing.show(status.choice, status.refiner?.name !== "none", gaze.used, byId("cue-wanted").checked);
   onSource(status.source);
   dropNotices(status.run.id, status.source);
   onRecording(Boolean(status.recording));
@@ -65,7 +65,7 @@ async function onAnswer(answer, jpeg) {
   else if (notice) (noticeTopic === "choice" ? hint : notify)(notice);
   write(byId("source-warning"), status.warning ?? "");
   if (picture) {
-    await draw(jpeg, picture.panels, (panel) => caption(panel, controls), ring.visible ? ring.place : null);
+    await draw(jpeg, picture.panels, (panel) => caption(panel, picture, controls.fields), ring.visible ? ring.place : null);
     staleAt = picture.staleAt;
     count(picture, link.serverTime());
   }

@@ -31,7 +31,9 @@ export class Ring {
       this.#keyed = true;
       event.preventDefault();
     };
-    picture.onkeyup = ({ key }) => void (this.#keyed ||= key === "Tab");
+    picture.onkeyup = ({ key }) => {
+      if (key === "Tab") this.#keyed = true;
+    };
     picture.onblur = () => ([this.#own, this.#keyed] = [CENTRE, false]);
     picture.addEventListener("pointerdown", picture.onblur);
   }

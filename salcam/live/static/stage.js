@@ -9,7 +9,7 @@ const figures = byId("panels").children;
 export let panels = [];
 
 const layOut = onChange((sizes) => {
-  const text = () => make("figcaption", {}, make("b"), " ", make("span"), make("small"));
+  const text = () => make("figcaption", {}, make("b"), " ", make("span"), " ", make("small"));
   const figure = ([width, height]) => make("figure", {}, text(), make("canvas", { width, height, role: "img" }));
   byId("panels").replaceChildren(...sizes.map(figure));
 });
@@ -20,13 +20,16 @@ export async function draw(jpeg, described, captionOf, ring) {
   layOut(described.map(({ box }) => box.slice(2)));
   panels = described.map((panel, i) => {
     const { firstChild: text, lastChild: canvas, classList } = figures[i];
-    const [title, gloss] = captionOf(panel).map((words, j) => (write(text.children[j], words), words));
-    if (canvas.ariaLabel !== `${title}: ${gloss}`) canvas.ariaLabel = `${title}: ${gloss}`;
+    const caption = captionOf(panel);
+    caption.forEach((words, j) => write(text.children[j], words));
+    const label = caption.slice(0, 2).join(": ");
+    if (canvas.ariaLabel !== label) canvas.ariaLabel = label;
     classList.toggle("percept", !panel.window);
     canvas.classList.toggle("magnified", isMagnified(panel));
     const pen = canvas.getContext("2d", { alpha: false });
     pen.drawImage(bitmap, ...panel.box, 0, 0, canvas.width, canvas.height);
-    if (ring && panel.window) mark(pen, toPanel(panel.window, ring));
+    // The wearer's view has the percept there, which a ring would hide.
+    if (ring && panel.window && panel.name !== "wearer") mark(pen, toPanel(panel.window, ring));
     return { ...panel, canvas };
   });
   bitmap.close();

@@ -41,7 +41,7 @@ function segments(field, set) {
 }
 
 const toggle = (type, property) => (field, set) => {
-  const input = make("input", { type, oninput: () => set(input[property]) });
+  const input = make("input", { type, id: field.key, oninput: () => set(input[property]) });
   input.setAttribute(...(type === "color" ? ["list", "colours"] : ["role", "switch"]));
   const element = make("div", {}, make("label", { className: "switch" }, field.label, input));
   return { element, show: (value) => (input[property] = value) };
