@@ -7,7 +7,7 @@ import click
 
 from benchmarks.timing import Row
 
-MODULES = ("analysis", "choosing", "networks", "phosphenes", "replay", "page")
+MODULES = ("analysis", "choosing", "networks", "phosphenes", "wearer", "replay", "page")
 
 
 def _cells(row: Row) -> list[str]:

@@ -54,6 +54,7 @@ def test_the_python_page_runs_and_lists_the_public_names(capsys):
     assert (first.levels == last.levels).all() and last.percept.max() < first.percept.max() / 1.8
     assert names["sight"].levels.shape == (378,) and names["sight"].levels.max() > 0.5
     assert (names["outlined"] == (0, 255, 255)).all(axis=2).any()
+    assert names["shuttle"].mask[150, 410] and not names["shuttle"].mask[:, :300].any()
     assert all(0.2 < mask.mean() < 0.7 for mask in names["masks"])
     table = page.partition("## The public names")[2].partition("## Pipeline")[0]
     assert sorted(re.findall(r"^\| `(\w+)", table, re.MULTILINE)) == sorted(salcam.__all__)

@@ -77,10 +77,12 @@ class SceneObject:
 
 def pieces(mask: np.ndarray) -> list[np.ndarray]:
     """The connected parts of a ``bool`` mask, largest first, without the specks."""
+    if not mask.any():
+        return []
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     areas = stats[1:, cv2.CC_STAT_AREA]
     order = np.argsort(-areas, kind="stable")[:MOST_OBJECTS].tolist()
-    least = min(_LEAST_AREA * mask.size, areas.max(initial=0))
+    least = min(_LEAST_AREA * mask.size, areas.max())
     return [labels == index + 1 for index in order if areas[index] >= least]
 
 
@@ -104,10 +106,11 @@ def find_objects(
             continue
         lit, is_subject = source >= THRESHOLD, source is subject
         for mask in [lit] if is_subject and chosen and lit.any() else pieces(lit):
-            cover = averaged(mask.view(np.uint8) * np.uint8(255), _COARSE) + np.float32(1e-6)
-            if is_subject or np.average(taken, weights=cover) < _MOSTLY:
-                is_person = source is people or np.average(on_people, weights=cover) > _MOSTLY
+            cover = averaged(mask.view(np.uint8) * np.uint8(255), _COARSE) / np.float32(255)
+            mostly = _MOSTLY * cover.sum()
+            if is_subject or np.vdot(taken, cover) < mostly:
+                is_person = source is people or np.vdot(on_people, cover) > mostly
                 kind: Kind = "person" if is_person else "object"
                 found.append(SceneObject(len(found) + 1, kind, is_subject, mask, source, rgb))
-                taken = np.maximum(taken, cover / 255)
+                taken = np.maximum(taken, cover)
     return found

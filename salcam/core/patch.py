@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from salcam.core.masks import THRESHOLD, box_of
-from salcam.core.resize import ANALYSIS_SIZE, Window, averaged
+from salcam.core.resize import ANALYSIS_SIZE, Window, averaged, magnified
 
 _SQUARE = ANALYSIS_SIZE, ANALYSIS_SIZE
 
@@ -36,17 +36,11 @@ class Patch:
 
     def over(self, window: Window, size: tuple[int, int] = _SQUARE) -> np.ndarray:
         """The same map, drawn over another window at ``size`` (width, height)."""
-        if window == self.window and size == self.values.shape[::-1]:
-            return self.values
-        own = np.array(self.values.shape[::-1])
-        start, end = (own * self.window.inner(*corner) for corner in (window[:2], window[2:]))
-        step = (end - start) / size
-        matrix = np.column_stack([np.diag(step), start + step / 2 - 0.5])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        drawn = cv2.warpAffine(self.values, matrix, size, None, flags, cv2.BORDER_REPLICATE)
-        (left, top), (right, bottom) = (
-            np.rint([-start / step, (own - start) / step]).clip(0).astype(int)
-        )
+        if window == self.window:
+            return magnified(self.values, Window(), size)
+        drawn = magnified(self.values, self.window.holding(window), size)
+        covered = np.multiply(window.holding(self.window), size * 2)
+        left, top, right, bottom = np.rint(covered).clip(0).astype(int)
         drawn[:top] = drawn[bottom:] = drawn[:, :left] = drawn[:, right:] = 0
         return np.minimum(drawn, 1, out=drawn)
 

@@ -29,6 +29,10 @@ class Window(NamedTuple):
         """A place in the picture, as shares of this window."""
         return (x - self.left) / (self.right - self.left), (y - self.top) / (self.bottom - self.top)
 
+    def holding(self, other: "Window") -> "Window":
+        """Another window of the picture, as shares of this one."""
+        return Window(*self.inner(*other[:2]), *self.inner(*other[2:]))
+
     def outer(self, x: float, y: float) -> tuple[float, float]:
         """A place in this window, as shares of the picture."""
         return self.left + x * (self.right - self.left), self.top + y * (self.bottom - self.top)
@@ -81,6 +85,26 @@ def fitted(picture: np.ndarray, width: int, height: int) -> np.ndarray:
         picture = cv2.resize(picture, (2 * size[0], 2 * size[1]))
         return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     return cv2.resize(picture, size)
+
+
+def magnified(picture: np.ndarray, window: Window, size: tuple[int, int]) -> np.ndarray:
+    """A window of a picture or map, at a width and height. It may be the picture itself.
+
+    The window is not rounded to whole pixels, which would make a magnified picture move in jerks.
+    """
+    height, width = picture.shape[:2]
+    if window == Window():
+        return picture if size == (width, height) else cv2.resize(picture, size)
+    across = (window.right - window.left) * width / size[0]
+    down = (window.bottom - window.top) * height / size[1]
+    left, top = window.left * width + (across - 1) / 2, window.top * height + (down - 1) / 2
+    return cv2.warpAffine(
+        picture,
+        np.array([[across, 0, left], [0, down, top]]),
+        size,
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
 
 
 def averaged(values: np.ndarray, side: int) -> np.ndarray:

@@ -17,7 +17,8 @@ from salcam.refine.prompts import Hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.initial_mask import initial_mask
 from salcam.saliency.maps import SIZE
-from salcam.tracking.movers import Movement, favour_movers
+from salcam.tracking.favouring import favour_movers
+from salcam.tracking.movers import Movement
 
 
 class Scene(NamedTuple):

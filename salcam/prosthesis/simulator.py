@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from salcam.pipeline import Pipeline
 
 CENTRE = (0.5, 0.5)
-_NOT_OF_THE_PIPELINE = {"view", "implant", "stimulation", "output"}
 
 
 class Sight:
@@ -177,9 +176,7 @@ class Simulator:
             self._encoder.configure(new.implant, new.stimulation)
             if not array.same_as(self._encoder.array):
                 self._restart()
-        if any(
-            getattr(old, name) != part for name, part in new if name not in _NOT_OF_THE_PIPELINE
-        ):
+        if old.analysis != new.analysis:
             self._pipeline = None
         self._config = new
 

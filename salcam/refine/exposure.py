@@ -14,7 +14,7 @@ _LEAST_CONTENT, _LEAST_CONTRAST = 0.2, 0.04  # likewise: between the bars lies a
 
 def level_table(rgb: np.ndarray) -> np.ndarray:
     """The ``uint8`` look-up table that stretches a dim or pale picture over the whole range."""
-    counts = np.bincount(rgb[::3, ::3].ravel(), minlength=256).cumsum()
+    counts = cv2.calcHist([rgb.reshape(len(rgb), -1)], [0], None, [256], [0, 256]).cumsum()
     low, high = np.searchsorted(counts, counts[-1] * np.array([_CLIPPED, 1 - _CLIPPED]))
     gain = min(255 / max(high - low, 1), MAX_GAIN)
     # What the gain cannot fill is shared out as it was, so a dark wall stays the darker.
@@ -28,6 +28,8 @@ def stretched(rgb: np.ndarray) -> np.ndarray:
 
 def inside_bars(rgb: np.ndarray) -> Window:
     """The picture between a pair of black bars, as letterboxed video has; else all of it."""
+    if min(rgb[0].max(), rgb[:, 0].max()) > 255 * _BAR_LEVEL:  # as most pictures are, at a glance
+        return Window()
     red, green, blue = cv2.split(rgb)
     level = cv2.max(cv2.max(red, green), blue)
     brightest = int(level.max())

@@ -8,7 +8,7 @@ import numpy as np
 
 from salcam.core.masks import THRESHOLD
 from salcam.core.patch import Look, Patch
-from salcam.core.resize import ANALYSIS_SIZE, Window, cropped, window_around
+from salcam.core.resize import ANALYSIS_SIZE, Window, cropped, enlarge, window_around
 
 SMALLEST_SIDE = 800
 """A photo whose longer side is less than this gains little from the step."""
@@ -41,7 +41,7 @@ def sharpened(saliency: np.ndarray, rgb: np.ndarray, look: Look) -> np.ndarray:
         corner = np.rint(np.multiply(tile[:2], (width, height))) / (width, height)
         place = Window(*corner, *(corner + np.divide(target.shape[::-1], (width, height))))
         found = look(tile, rough=rough).patch
-        trust = cv2.resize(centred, target.shape[::-1])
+        trust = enlarge(centred, target)
         target += trust * found.over(place, target.shape[::-1])
         weight += trust
 

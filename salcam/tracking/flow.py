@@ -6,13 +6,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from salcam.core.resize import ANALYSIS_SIZE, Window, shrink
+from salcam.core.resize import ANALYSIS_SIZE, Window, magnified, shrink
 
 COARSE = ANALYSIS_SIZE // 4
 """Side of the thumbnails on which frames are compared."""
 CHANGE = 24
 """Difference in any 8-bit channel from which a thumbnail pixel counts as changed."""
-_LARGE_STEP, _LARGE_SHARE = 1.5, 0.015  # pixels in one frame, over this share of the picture
+_LARGE_STEP, _LARGE_SHARE = 1.5, 0.03  # pixels in one frame, over this share of the picture
 
 IDENTITY = np.dstack(np.meshgrid(*[np.arange(ANALYSIS_SIZE, dtype=np.float32)] * 2))
 """The motion of a scene at rest."""
@@ -90,10 +90,10 @@ class MotionEstimator:
             return Motion(small_rgb, IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)
 
         flow = self._flow.back(grey, previous[0])
-        coarse = cv2.resize(flow, (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE) + COARSE_IDENTITY
-        return Motion(
-            small_rgb, cv2.add(flow, IDENTITY), coarse, thumbnail, warp(previous[1], coarse)
-        )
+        coarse = magnified(flow, Window(), (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE)
+        coarse += COARSE_IDENTITY
+        origins, expected = cv2.add(flow, IDENTITY), warp(previous[1], coarse)
+        return Motion(small_rgb, origins, coarse, thumbnail, expected)
 
 
 def differs(one: np.ndarray, other: np.ndarray, by: int) -> np.ndarray:

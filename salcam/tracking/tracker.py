@@ -2,14 +2,18 @@
 
 import math
 
+import cv2
 import numpy as np
 
+from salcam.core.masks import FRINGE, THRESHOLD
 from salcam.tracking.flow import IDENTITY, Motion, warp
 from salcam.tracking.morphing import morphed
 from salcam.tracking.palette import Palette
 from salcam.tracking.settings import TrackingSettings
 
 _PEOPLE_FADE_S = 0.4  # a person whom one keyframe misses stays bright
+_SAMPLED = np.s_[3::6, 3::6]
+_SAMPLED_IDENTITY = IDENTITY[_SAMPLED].copy()
 
 
 class Tracker:
@@ -23,7 +27,8 @@ class Tracker:
         self._palette: Palette | None = None
         self._since_asked: np.ndarray | None = None
         """While an answer is awaited: where each pixel was in its keyframe."""
-        self._carried_s = 0.0
+        self._carried_s, self._has_people = 0.0, False
+        self._rgb = np.empty(0, np.uint8)
 
     @property
     def answer(self) -> np.ndarray | None:
@@ -46,7 +51,7 @@ class Tracker:
             lags = self._smoothed is not self._answer
             self._answer = self._carried(self._answer, motion.origins)
             self._smoothed = self._carried(self._smoothed, motion.origins) if lags else self._answer
-        if self._people is not None:
+        if self._people is not None and self._has_people:
             self._people = warp(self._people, motion.origins)
         if self._since_asked is not None:
             self._since_asked = warp(self._since_asked, motion.origins)
@@ -67,6 +72,7 @@ class Tracker:
         if people is not None and self._people is not None:
             people = np.maximum(people, self._people * math.exp(-self._carried_s / _PEOPLE_FADE_S))
         self._answer, self._people, self._carried_s = subject, people, 0
+        self._has_people = people is not None and people.max() >= FRINGE
 
     def blend(self, elapsed_s: float) -> np.ndarray | None:
         """Ease what is shown towards the answer, and return it; None before any answer."""
@@ -86,6 +92,6 @@ class Tracker:
 
 def _travel(origins: np.ndarray, mask: np.ndarray) -> float:
     """How many pixels the object has moved, on average."""
-    sampled = np.s_[::4, ::4]
-    distance = np.abs(origins[sampled] - IDENTITY[sampled]).sum(axis=2)
-    return float(np.average(distance, weights=mask[sampled] + 1e-9))
+    lit = (mask[_SAMPLED] >= THRESHOLD).view(np.uint8)
+    steps = cv2.norm(origins[_SAMPLED].copy(), _SAMPLED_IDENTITY, cv2.NORM_L1, lit)
+    return steps / max(cv2.countNonZero(lit), 1)

@@ -1,12 +1,10 @@
-"""What the views share: pasting and magnifying pictures, colours, and labels."""
+"""What the views share: pasting pictures, colours, and labels."""
 
 import functools
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-
-from salcam.core.resize import Window
 
 
 @functools.cache
@@ -42,26 +40,6 @@ def as_rows(picture: np.ndarray) -> np.ndarray:
     rows = np.ascontiguousarray(picture).reshape(len(picture), -1).view()
     rows.flags.writeable = False  # numba would compile a second time for the other kind
     return rows
-
-
-def magnified(picture: np.ndarray, window: Window, size: tuple[int, int]) -> np.ndarray:
-    """A window of a picture or map, at a width and height. It may be the picture itself.
-
-    The window is not rounded to whole pixels, which would make a magnified picture move in jerks.
-    """
-    height, width = picture.shape[:2]
-    if window == Window():
-        return picture if size == (width, height) else cv2.resize(picture, size)
-    across = (window.right - window.left) * width / size[0]
-    down = (window.bottom - window.top) * height / size[1]
-    left, top = window.left * width + (across - 1) / 2, window.top * height + (down - 1) / 2
-    return cv2.warpAffine(
-        picture,
-        np.array([[across, 0, left], [0, down, top]]),
-        size,
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
 
 
 @functools.lru_cache(maxsize=16)

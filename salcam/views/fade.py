@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from salcam.core.jit import kernel
-from salcam.core.resize import Window
-from salcam.views.drawing import as_levels, as_rows, cell_places, magnified
+from salcam.core.resize import Window, magnified
+from salcam.views.drawing import as_levels, as_rows, cell_places
 
 _CELLS = 56  # along the picture's longer side
 _SMOOTH = 3  # the sigma, in cells, over which the fade varies

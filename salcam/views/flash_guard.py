@@ -13,8 +13,7 @@ import numpy as np
 
 from salcam.core.frame import Frame
 from salcam.core.jit import kernel
-from salcam.core.resize import Window, fitted_size
-from salcam.views.drawing import magnified
+from salcam.core.resize import Window, fitted_size, magnified
 
 _SAMPLES, _FIELD = (84, 63), (29, 21)  # a 4:3 screen, and 10° of it
 _CHANGES, _LEAST_CHANGE = 6, 0.1  # within a second, and in relative luminance

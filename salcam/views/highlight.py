@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from salcam.core.resize import Window, cropped, fitted
+from salcam.core.resize import Window, cropped, fitted, magnified
 from salcam.core.result import Result
 from salcam.views import tones
-from salcam.views.drawing import as_levels, label, magnified
+from salcam.views.drawing import as_levels, label
 from salcam.views.easing import Eased
 from salcam.views.fade import faded
 from salcam.views.flash_guard import FlashGuard

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.core.resize import Window
+from salcam.core.resize import Window, magnified
 from salcam.core.result import Result
 from salcam.views.outline import Outline, on_grid, paint
 from salcam.views.settings import ViewSettings
@@ -19,7 +19,7 @@ def draw_overlay(result: Result, settings: ViewSettings) -> np.ndarray:
     """The frame under a heat map, with a thin outline where the mask ends."""
     rgb = result.frame.rgb
     heat = cv2.applyColorMap(cv2.convertScaleAbs(result.small_saliency, alpha=255), _HEAT)
-    heat = cv2.resize(heat, rgb.shape[1::-1])
+    heat = magnified(heat, Window(), rgb.shape[1::-1])
     cv2.addWeighted(rgb, 1 - _HEAT_OPACITY, heat, _HEAT_OPACITY, 0, dst=heat)
     width = settings.outline_width * _OUTLINE_SCALE
     outline = Outline(width, settings.outline_colour, settings.background_colour)

@@ -12,8 +12,8 @@ import numpy as np
 
 from salcam.core.jit import kernel
 from salcam.core.masks import THRESHOLD
-from salcam.core.resize import Window
-from salcam.views.drawing import as_levels, as_rows, cell_places, magnified
+from salcam.core.resize import Window, magnified
+from salcam.views.drawing import as_levels, as_rows, cell_places
 
 _GRID = 256  # cells along the picture's longer side
 _STEPS = 16  # distances are whole sixteenths of a cell, up to 255

@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
-from salcam.core.resize import Window, fitted
-from salcam.views.drawing import magnified
+from salcam.core.resize import Window, fitted, magnified
 
 _LIFTED_TO = 170  # the level to which a dark object's upper quartile is raised
 _MOST_GAIN = 6  # more would show the sensor's noise, and little else

@@ -12,8 +12,8 @@ import numpy as np
 
 from salcam.config import Config
 from salcam.core.jit import kernel
-from salcam.core.resize import Window, averaged, fitted
-from salcam.views.drawing import as_rows, magnified
+from salcam.core.resize import Window, averaged, fitted, magnified
+from salcam.views.drawing import as_rows
 
 _EDGE_DEG = 0.5  # the sigma by which the loss's edge is softened
 _STEPS = 1024  # entries of the table of loss against distance from the gaze
