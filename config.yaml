@@ -10,6 +10,7 @@ saliency:
 refiner:
   model: lite                    # lite (built in), none, or an exported FILE.onnx.
   device: auto                   # auto takes CUDA where it really loads, else the CPU; or cpu, cuda.
+  local_step: true               # Let the built-in network sharpen a large photo's edges, in about 1 s.
   threads: 1                     # CPU threads for the network.
 
 tracking:

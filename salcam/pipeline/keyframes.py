@@ -13,6 +13,7 @@ from salcam.core.resize import Window, cropped, enlarge, shrink
 from salcam.pipeline.observer import Observation
 from salcam.refine.exposure import inside_bars, level_table
 from salcam.refine.load import Networks, load_networks
+from salcam.refine.local_step import sharpened
 from salcam.refine.prompts import Hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.initial_mask import initial_mask
@@ -61,6 +62,12 @@ class KeyframeStages:
         if movement:
             subject = favour_movers(shrink(subject), movement, self.look(seen), seen.frame.rgb)
         return Scene(subject, people)
+
+    def sharpened(self, subject: np.ndarray, seen: Observation) -> np.ndarray:
+        """A photo's map after the local step, if the settings ask for it."""
+        if not (self.networks and self._config.refiner.local_step):
+            return subject
+        return sharpened(subject, seen.frame.rgb, self.look(seen))
 
     def look(self, seen: Observation) -> Look:
         """Looks for single objects in this frame."""
