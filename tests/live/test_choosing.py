@@ -134,7 +134,7 @@ def test_stepping_goes_round_every_object_in_order(places, forwards):
     assert visited == 2 * sorted(places, reverse=not forwards)
 
 
-def test_the_pointer_and_the_keyboard_choose_add_and_take_away(page, start, chosen, until):
+def test_the_pointer_and_the_keyboard_choose_add_and_take_away(page, start, webcam, chosen, until):
     def asks(*call):
         until(lambda: chosen)
         assert chosen == [call]
@@ -160,7 +160,9 @@ def test_the_pointer_and_the_keyboard_choose_add_and_take_away(page, start, chos
     expect(page.locator("canvas.magnified")).to_have_count(0)
     for key in "Home", "ArrowLeft", "ArrowLeft", "ArrowDown", "Shift+Enter":
         page.get_by_role("application").press(key)
-    asks(0.4, 0.55, "add")
+    asks(0.42, 0.54, "add")
+    webcam.discs = {}
+    expect(page.locator("#choice")).to_have_text("Chosen object lost")
 
 
 def test_without_a_network_the_page_and_the_command_say_why_not(page, start):
