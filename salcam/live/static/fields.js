@@ -9,6 +9,7 @@ const is = (key, ...choices) => (values) => choices.includes(values[key]);
 const not = (test) => (values) => !test(values);
 const all = (...tests) => (values) => tests.every((test) => test(values));
 const model = (...names) => is("implant.model", ...names);
+const sends = (...names) => is("stimulation.send", ...names);
 const byHand = is("view.magnifier", "hand");
 const worn = is("view.name", "wearer");
 const cortical = model("dynaphos");
@@ -56,9 +57,11 @@ export const FIELDS = {
 
   "stimulation.send": {
     label: "What is sent",
-    choices: { plain: "Plain brightness", object: "Object only", "object+edges": "Object and edges" },
+    choices: { auto: "Shape or detail", plain: "Plain brightness", object: "Object only", "object+edges": "Object and edges" },
   },
-  "stimulation.framing": { label: "Zoom", buttons: true, choices: { fit: "Whole", zoom: "Follow object" } },
+  "stimulation.fallback": { label: "Send the scene when nothing is found", when: sends("saliency", "object", "object+edges") },
+  "stimulation.flash_guard": { label: "Keep electrodes from flashing", when: sends("auto") },
+  "stimulation.framing": { label: "Zoom", buttons: true, choices: { fit: "Whole", stretch: "Stretched", zoom: "Follow object" } },
   "stimulation.camera_fov_deg": { label: "Camera’s field of view", unit: "°" },
   "stimulation.levels": { label: "Brightness levels" },
   "stimulation.dropout": { label: "Electrode dropout", ...percent, step: 0.01 },
