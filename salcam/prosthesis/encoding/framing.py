@@ -41,10 +41,15 @@ class Framing:
             frame_size = frame_width * np.array([1, height / width])
             corner = gaze + self.patches.corner / frame_size
             return np.concatenate([corner, corner + self.patches.span / frame_size])
-        if self._settings.framing == "zoom":
-            target = _around(result.objects, self.patches.span / (width, height))
-            return target + (last - target) * np.exp(-elapsed_s / _ZOOM_S)
-        return WHOLE_FRAME
+        if self._settings.framing == "stretch":
+            return WHOLE_FRAME
+        shape = self.patches.span / (width, height)
+        span = shape / shape.min()
+        fitted = np.concatenate([1 - span, 1 + span]) / 2
+        if self._settings.framing == "fit":
+            return fitted
+        target = _around(result.objects, fitted)
+        return target + (last - target) * np.exp(-elapsed_s / _ZOOM_S)
 
 
 def span_deg(array: ElectrodeArray) -> tuple[float, float]:
@@ -62,15 +67,16 @@ def _on_image_plane(xy_um: np.ndarray) -> np.ndarray:
     return degrees / off_axis * np.tan(np.radians(np.minimum(off_axis, 85)))
 
 
-def _around(objects: Sequence[SceneObject], shape: np.ndarray) -> np.ndarray:
-    """The window around the subject, of the proportions ``shape`` as far as the frame allows."""
+def _around(objects: Sequence[SceneObject], widest: np.ndarray) -> np.ndarray:
+    """The window around the subject: of the proportions of ``widest``, and no larger."""
     subject = [thing for thing in objects if thing.is_subject]
     if sum(thing.area for thing in subject) < _MIN_AREA:
-        return WHOLE_FRAME
+        return widest
     least = _SPECK * max(thing.area for thing in subject)
     boxes = np.array([thing.box for thing in subject if thing.area >= least])
     start, stop = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
-    scale = max((_ZOOM_MARGIN * (stop - start) / shape).max(), 1 / _MAX_ZOOM / shape.max())
-    span = np.minimum(scale * shape, 1)
-    corner = np.clip((start + stop - span) / 2, 0, 1 - span)
+    shape = widest[2:] - widest[:2]
+    span = shape * np.clip((_ZOOM_MARGIN * (stop - start) / shape).max(), 1 / _MAX_ZOOM, 1)
+    inside = np.clip((start + stop - span) / 2, 0, np.maximum(1 - span, 0))
+    corner = np.where(span > 1, (1 - span) / 2, inside)
     return np.concatenate([corner, corner + span])

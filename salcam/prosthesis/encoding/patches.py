@@ -24,7 +24,8 @@ class Patches:
         """A patch's side on the working picture, pixels."""
         self._size = np.maximum(np.rint(self.span / pitch * scale), 1).astype(int)
         self._shares = (centres - self.corner) / self.span
-        self._all = np.ones(len(centres), bool)
+        self._patch = pitch / self.span
+        self._last_window: list[float] = []
         # An even box filter is centred half a pixel before the pixel that it writes.
         at = self._shares * self._size - 0.5 * (self.side % 2)
         self._x, self._y = np.array(at.T[:, None], np.float32, order="C")
@@ -47,11 +48,15 @@ class Patches:
         return cv2.remap(boxes, self._x, self._y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
 
     def in_frame(self, window: np.ndarray) -> np.ndarray:
-        """Which patches have their centre inside the frame."""
-        if all(0 <= share <= 1 for share in window.tolist()):
-            return self._all
-        centres = window[:2] + self._shares * (window[2:] - window[:2])
-        return (np.abs(centres - 0.5) <= 0.5).all(axis=1)
+        """The share of each patch that lies inside the frame."""
+        key = window.tolist()
+        if key != self._last_window:  # most framings keep one window
+            size = window[2:] - window[:2]
+            start = window[:2] + (self._shares - self._patch / 2) * size
+            inside = np.minimum(start + self._patch * size, 1) - np.maximum(start, 0)
+            across, down = np.maximum(inside / (self._patch * size), 0).T
+            self._last_window, self._in_frame = key, (across * down).astype(np.float32)
+        return self._in_frame
 
     def _fit(self, picture: np.ndarray, window: np.ndarray) -> np.ndarray:
         """Resample the window of a picture to the working size."""

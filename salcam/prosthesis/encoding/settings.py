@@ -13,8 +13,9 @@ class EncodingSettings(Settings):
     send: Send = Field(
         "object+edges", description="What is sent: plain, edges, saliency, object or object+edges."
     )
-    framing: Literal["fit", "gaze", "zoom"] = Field(
-        "fit", description="fit: whole frame; gaze: true angular size; zoom: follows the object."
+    framing: Literal["fit", "stretch", "gaze", "zoom"] = Field(
+        "fit",
+        description="fit or stretch: whole frame; gaze: true size; zoom: follows the object.",
     )
     camera_fov_deg: float = Field(
         60, ge=5, le=170, description="The camera's horizontal field of view (gaze framing)."
