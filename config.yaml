@@ -53,8 +53,10 @@ implant:
   electrodes: []                 # The array named custom, in µm: [{name: E1, x: 0, y: 0}, ...].
 
 stimulation:
-  send: object+edges             # What is sent: plain, edges, saliency, object or object+edges.
-  framing: fit                   # fit: whole frame; gaze: true angular size; zoom: follows the object.
+  send: auto                     # What is sent: auto, plain, edges, saliency, object or object+edges.
+  fallback: false                # Whether saliency and object(+edges) show the scene if nothing is found.
+  flash_guard: true              # Under auto, an electrode brightens again at most twice a second.
+  framing: fit                   # fit or stretch: whole frame; gaze: true size; zoom: follows the object.
   camera_fov_deg: 60.0           # The camera's horizontal field of view (gaze framing).
   levels: 9                      # Brightness levels, counting off.
   dropout: 0.0                   # Share of electrodes that give no light.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 import numpy as np
@@ -14,6 +14,7 @@ from salcam.core.result import Result
 from salcam.media.demo import SHOT_FRAMES
 from salcam.media.source import open_source
 from salcam.pipeline import Pipeline
+from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.views.drawing import font, paste
 from salcam.views.renderer import Renderer
@@ -37,13 +38,10 @@ SHEETS: dict[str, dict[str, dict[str, Any]]] = {
         "prima, smooth": {"implant.name": "prima", "implant.model": "smooth"},
         "orion, dynaphos": {"implant.name": "orion"},
     },
-    "send": {
-        send: _DENSE | {"stimulation.send": send}
-        for send in ("plain", "edges", "saliency", "object", "object+edges")
-    },
+    "send": {send: _DENSE | {"stimulation.send": send} for send in get_args(Send)},
     "framing": {
         name: _DENSE | {"stimulation.framing": name, "stimulation.send": "plain"} | _NARROW
-        for name in ("fit", "gaze")
+        for name in ("fit", "stretch", "gaze")
     },
 }
 
@@ -61,7 +59,7 @@ def _sheet(result: Result, tiles: Mapping[str, Mapping[str, Any]]) -> np.ndarray
     drawn = [_tile(result.frame.rgb, "camera")]
     for label, changes in tiles.items():
         drawn.append(_tile(Renderer(Config().updated(changes)).render(result, "phosphene"), label))
-    across = min(len(drawn), 5) if len(drawn) != 6 else 3
+    across = min(len(drawn), 5) if len(drawn) != 7 else 4
     drawn += [np.zeros_like(drawn[0])] * (-len(drawn) % across)
     return np.vstack([np.hstack(drawn[i : i + across]) for i in range(0, len(drawn), across)])
 

@@ -74,11 +74,11 @@ class Simulator:
     Examples
     --------
     >>> import numpy as np, salcam
-    >>> picture = np.full((480, 640, 3), 90, np.uint8)
-    >>> mask = np.zeros((480, 640), bool)
-    >>> mask[:240, :320] = True
+    >>> picture = np.full((480, 800, 3), 90, np.uint8)
+    >>> mask = np.zeros((480, 800), bool)
+    >>> mask[:240, :400] = True
     >>> sight = salcam.Simulator().step(picture, mask=mask)
-    >>> int(sight.levels.sum()), sight.percept.shape
+    >>> int((sight.levels > 0.5).sum()), sight.percept.shape
     (15, (256, 256))
     """
 

@@ -57,7 +57,7 @@ def test_grey_rgb_and_rgba_give_the_same_percept(name):
 
 @pytest.mark.parametrize("name", IMPLANTS)
 def test_the_brightness_scale_is_fixed_and_the_field_holds_the_array(seen, name):
-    plain = simulator({"name": name}, send="plain")
+    plain = simulator({"name": name}, send="plain", framing="stretch")
     drawn = [
         plain.step(seen(np.full((48, 64), grey), still=True)).grey for grey in (0, 64, 128, 255)
     ]

@@ -15,12 +15,12 @@ from salcam.prosthesis.implants import IMPLANTS
 from salcam.prosthesis.settings import ImplantSettings, StimulationSettings
 
 DEVICES = (*IMPLANTS, "32x32")
-FRAMINGS = ("fit", "gaze", "zoom")
+FRAMINGS = ("fit", "stretch", "gaze", "zoom")
 CENTRE = (0.5, 0.5)
 
 
 def encoder(name="argus2", implant=None, **keys):
-    settings = StimulationSettings(**{"levels": 256, "rate_hz": 0} | keys)
+    settings = StimulationSettings(**{"levels": 256, "rate_hz": 0, "framing": "stretch"} | keys)
     return Encoder(ImplantSettings(name=name, **implant or {}), settings)
 
 
@@ -46,10 +46,10 @@ def test_one_pixel_stripes_give_even_levels(seen, size, axes):
     picture = 255 * ((np.arange(size[0]) * axes[0] + np.arange(size[1])[:, None] * axes[1]) % 2)
     result = seen(picture)
     for name in DEVICES:
-        for framing in FRAMINGS:
+        for framing in "stretch", "gaze":
             for send, level in (("plain", 4 / 7), ("edges", 0), ("object+edges", 3 / 7)):
                 # With eight levels, mid-grey lies just between two of them.
-                device = encoder(name, send=send, framing=framing, levels=8)
+                device = encoder(name, send=send, framing=framing, levels=8, fallback=True)
                 levels = device.step(result, CENTRE)[device.array.driven_index]
                 np.testing.assert_allclose(levels, level, atol=1e-6, err_msg=f"{name} {framing}")
 
@@ -85,18 +85,45 @@ def test_an_object_smaller_than_a_patch_reaches_full_level(seen):
     assert encoder("argus1").step(result, CENTRE)[5] == 1
 
 
-@pytest.mark.parametrize("send", ["saliency", "object", "object+edges"])
+@pytest.mark.parametrize("send", ["auto", "saliency", "object", "object+edges"])
 @pytest.mark.parametrize("name", DEVICES)
 def test_the_scene_shows_when_no_object_is_on_the_array(seen, name, send):
     dim_wall = np.full((120, 160), 15)
-    assert encoder(name, send=send, levels=9).step(seen(dim_wall), CENTRE)[:16].all()
-    looking_away = encoder(name, send=send, levels=9, framing="gaze")
+    keys = {"send": send, "levels": 9, "fallback": send != "auto"}
+    assert encoder(name, **keys).step(seen(dim_wall), CENTRE)[:16].all()
+    looking_away = encoder(name, **keys, framing="gaze")
     assert looking_away.step(seen(dim_wall, square(0.05, 0.05, 0.1)), CENTRE)[:16].all()
-    assert not encoder(name, send=send).step(seen(0 * dim_wall), CENTRE).any()
+    assert not encoder(name, **keys).step(seen(0 * dim_wall), CENTRE).any()
 
 
-def test_the_scene_comes_in_by_degrees_as_the_object_goes(seen):
-    device, wall = encoder(), np.full((48, 64), 200)
+@pytest.mark.parametrize("send", ["saliency", "object"])
+@pytest.mark.parametrize("doubt", [0, 0.45])
+def test_without_the_fallback_nothing_found_is_nothing_sent(seen, send, doubt):
+    result = seen(np.full((48, 64), 200), doubt * square(0.5, 0.5, 0.4))
+    assert not result.mask.any() and not encoder(send=send).step(result, CENTRE).any()
+
+
+@pytest.mark.parametrize("size", [(640, 360), (300, 500), (400, 400)])
+@pytest.mark.parametrize("name", ["32x32", "24x40"])
+@pytest.mark.parametrize("framing", ["fit", "zoom"])
+def test_a_ball_stays_round(seen, size, name, framing):
+    ball = cv2.circle(np.zeros(size[::-1]), (size[0] // 2, size[1] // 2), 130, 1, -1)
+    levels = encoder(name, send="plain", framing=framing).step(seen(255 * ball, ball), CENTRE)
+    moments = cv2.moments(levels.reshape(int(name[:2]), -1))
+    assert np.sqrt(moments["mu20"] / moments["mu02"]) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize(("size", "share"), [((400, 300), 3 / 4), ((20, 400), 1 / 20)])
+def test_fit_shows_all_of_the_frame_and_nothing_beside_it(seen, size, share):
+    device = encoder("argus1", send="plain", framing="fit")
+    levels = device.step(seen(np.full(size[::-1], 255)), CENTRE)
+    assert levels.mean() == pytest.approx(share, abs=0.005)
+    assert max(device.window[:2]) == 0 and min(device.window[2:]) == 1
+
+
+@pytest.mark.parametrize("send", ["auto", "object+edges"])
+def test_the_scene_comes_in_by_degrees_as_the_object_goes(seen, send):
+    device, wall = encoder(send=send, fallback=True), np.full((48, 64), 200)
     steps = [
         device.step(seen(wall, strength * square(0.5, 0.5, 0.4)), CENTRE)
         for strength in np.linspace(1, 0, 101)
@@ -131,7 +158,7 @@ def test_the_window_at_true_size_is_as_wide_as_the_array(seen):
 
 
 def test_electrodes_past_the_frame_are_off(seen):
-    device = encoder(send="plain", framing="gaze")
+    device = encoder(send="plain", framing="gaze", levels=9)
     levels = device.step(seen(np.full((480, 640), 255)), (0, 1)).reshape(6, 10)
     assert (levels[:3, 5:] == 1).all() and levels.sum() == 15
 
@@ -147,7 +174,7 @@ def test_zoom_glides_to_the_object_and_back_at_any_frame_rate(seen):
     picture, small = np.zeros((64, 64)), square(0.75, 0.3, 0.2)
 
     def lit_shares(fps):
-        device = encoder("32x32", send="object", framing="zoom")
+        device = encoder("32x32", send="object", framing="zoom", fallback=True)
         device.step(seen(picture), CENTRE)
         times = np.arange(1, 3 * fps + 1) / fps
         shares = [device.step(seen(picture, small, t), CENTRE).mean() for t in times]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import electrode_iou
+from benchmarks import observer
 from salcam import PhospheneModel
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -34,9 +34,8 @@ def test_the_stimulus_csv_gives_the_same_percept_in_pulse2percept(replay, tmp_pa
     assert np.abs(drawn - 255 * expected / white).mean() < 2  # the video is lossy
 
 
-def test_the_score_is_the_iou_of_the_lit_patches(seen):
-    columns = np.tile(np.arange(200) // 20, (120, 1))
-    truth = (columns < 4).astype(np.float32)
-    result = seen(255 * ((columns >= 2) & (columns < 8)), columns < 3, still=True)
-    plain, _, found, best = electrode_iou.Scorer("argus2")(result, truth)
-    np.testing.assert_allclose([plain, found, best], [2 / 8, 3 / 4, 1], atol=0.01)
+def test_the_observer_learns_a_code_and_guesses_at_noise():
+    random = np.random.default_rng(0)
+    photos, noise = random.normal(size=(2, 400, 16))
+    assert observer.chances(photos @ random.normal(size=(16, 64)), photos).mean() > 0.99
+    assert 0.06 < observer.chances(noise, photos).mean() < 0.14

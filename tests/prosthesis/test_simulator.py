@@ -25,7 +25,7 @@ LIT = MASK[10::20, 10::20].ravel()  # Argus II's electrodes under the mask
 
 
 def config(**stimulation):
-    return Config(implant={"model": "scoreboard"}, stimulation=stimulation)
+    return Config(implant={"model": "scoreboard"}, stimulation={"send": "object"} | stimulation)
 
 
 @pytest.mark.parametrize("name", ["Simulator", "draw", "PhospheneModel"])
@@ -95,7 +95,9 @@ def test_every_form_of_a_mask_lights_the_same_electrodes(mask, seen):
 def test_a_strategy_gives_each_electrode_the_mean_of_its_patch(seen, seed, down, across, as_bytes):
     cells = np.random.default_rng(seed).integers(0, 256, (6, 10), np.uint8)
     own = cells.repeat(down, 0).repeat(across, 1)
-    simulator = Simulator(config(levels=256), send=lambda result: own if as_bytes else own / 255)
+    simulator = Simulator(
+        config(levels=256, framing="stretch"), send=lambda result: own if as_bytes else own / 255
+    )
     levels = simulator.step(seen(np.zeros((9, 9)))).levels
     np.testing.assert_allclose(levels, cells.ravel() / 255, atol=0.06)
 

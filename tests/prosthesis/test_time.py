@@ -12,7 +12,9 @@ WHITE = np.full((12, 20), 255)
 
 def simulator(name="argus2", **keys):
     implant = {"name": name, "model": "scoreboard"}
-    return Simulator(Config(implant=implant, stimulation={"send": "plain"} | keys))
+    return Simulator(
+        Config(implant=implant, stimulation={"send": "plain", "framing": "stretch"} | keys)
+    )
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import numpy as np
 
 from salcam.core.resize import Window
 from salcam.core.result import Result
+from salcam.prosthesis.encoding.flash_guard import FlashGuard
 from salcam.prosthesis.encoding.framing import WHOLE_FRAME, Framing
 from salcam.prosthesis.encoding.settings import EncodingSettings
 from salcam.prosthesis.encoding.strategies import OwnStrategy, encode
@@ -45,6 +46,7 @@ class Encoder:
         order = np.random.default_rng(settings.seed).permutation(self._driven)
         self._dead = order[: round(settings.dropout * len(order))]
         self._held: np.ndarray | None = None
+        self._send = self._own_strategy or settings.send
 
     def reset(self) -> None:
         """Forget the earlier frames."""
@@ -56,7 +58,7 @@ class Encoder:
         now = result.frame.time_s
         if self._held is None or self._is_due(now):
             window = self._framing.window(result, gaze, self._window, now - self._sampled_s)
-            self._held = self._sample(result, window)
+            self._held = self._guarded(self._sample(result, window), now)
             self._window, self._sampled_s = window, now
         self._time_s = now
         return self._held
@@ -67,9 +69,15 @@ class Encoder:
         pulse, last = ((t + _CLOCK_SLACK_S) * self._rate_hz for t in (now, self._sampled_s))
         return math.floor(pulse) > math.floor(last)
 
+    def _guarded(self, levels: np.ndarray, now: float) -> np.ndarray:
+        if self._send != "auto" or not self._settings.flash_guard:
+            return levels
+        if self._held is None or now == self._time_s:  # on a stopped clock, a delay would not end
+            self._guard = FlashGuard(levels)
+        return self._guard.step(levels, now)
+
     def _sample(self, result: Result, window: np.ndarray) -> np.ndarray:
-        send = self._own_strategy or self._settings.send
-        wanted = encode(send, self._framing.patches, result, window)
+        wanted = encode(self._send, self._framing.patches, result, window, self._settings.fallback)
         steps = self._settings.levels - 1
         levels = np.zeros(len(self.array.names), np.float32)
         # The extra 1e-3 keeps an even picture that lies just between two levels on one of them.

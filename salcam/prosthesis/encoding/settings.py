@@ -6,12 +6,18 @@ from pydantic import Field
 
 from salcam.core.settings import Settings
 
-Send = Literal["plain", "edges", "saliency", "object", "object+edges"]
+Send = Literal["auto", "plain", "edges", "saliency", "object", "object+edges"]
 
 
 class EncodingSettings(Settings):
     send: Send = Field(
-        "object+edges", description="What is sent: plain, edges, saliency, object or object+edges."
+        "auto", description="What is sent: auto, plain, edges, saliency, object or object+edges."
+    )
+    fallback: bool = Field(
+        False, description="Whether saliency and object(+edges) show the scene if nothing is found."
+    )
+    flash_guard: bool = Field(
+        True, description="Under auto, an electrode brightens again at most twice a second."
     )
     framing: Literal["fit", "stretch", "gaze", "zoom"] = Field(
         "fit",

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from salcam.core.masks import THRESHOLD
 from salcam.core.result import Result
+from salcam.prosthesis.encoding.features import EDGE_LEVEL, bare_scene, edges, soft_mask
+from salcam.prosthesis.encoding.layers import layered
 from salcam.prosthesis.encoding.patches import Patches
 from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.inputs import as_map
@@ -16,16 +17,18 @@ OwnStrategy = Callable[[Result], ArrayLike]
 """A user's function from a result to a map that covers its frame."""
 WITHOUT_OBJECT = "plain", "edges"
 """The strategies that read only the picture."""
-_EDGE_LEVEL = 0.25  # the highest level of an edge while there is an object
-_SCENE_LEVEL = 0.6  # the highest level of the scene, which is sent while there is no object
 _FULL_COVER = 0.25  # an object that covers this much of a patch is shown at full strength
-_NOISE, _STRONG_EDGE = 0.03, 0.3  # gradients, in shares of full brightness
 
 
 def encode(
-    send: Send | OwnStrategy, patches: Patches, result: Result, window: np.ndarray
+    send: Send | OwnStrategy, patches: Patches, result: Result, window: np.ndarray, fallback: bool
 ) -> np.ndarray:
-    """One value in [0, 1] for each patch, from the ``window`` of the frame."""
+    """One value in [0, 1] for each patch, from the ``window`` of the frame.
+
+    With ``fallback``, the scene stands in for an object that is not there.
+    """
+    if send == "auto":
+        return layered(patches, result, window)
     in_frame = patches.in_frame(window)
     if callable(send):
         own = as_map(send(result), result.frame.rgb, "What send returns")
@@ -33,30 +36,19 @@ def encode(
     grey = patches.brightness(result.frame.rgb, window)
     if send == "plain":
         return in_frame * patches.means(grey)
+    outline = edges(patches, grey) if send.endswith("edges") else 0
     if send == "edges":
-        return in_frame * _edges(patches, grey)
+        return in_frame * outline
 
+    fallback = fallback and result.choice != "lost"
     found = patches.cut(result.small_saliency, window)
-    if send != "saliency":
-        found = np.clip(2 * (found - THRESHOLD) + 0.5, 0, 1)  # the mask, with a soft edge
-    levels = in_frame * patches.means(found)
+    if not fallback and result.small_saliency.max() < THRESHOLD:
+        found = np.zeros_like(found)
+    levels = (in_frame > 0) * patches.means(found if send == "saliency" else soft_mask(found))
     peak = levels.max()
     if send != "saliency":
         levels /= max(peak, _FULL_COVER)
-    # As the object leaves the array, the scene fades in, so that nothing flashes.
-    absence = max(1 - peak / _FULL_COVER, 0)
-    if absence:
-        scene = np.maximum(patches.means(grey), 0) ** 0.7  # gamma, to keep a dim room visible
-        levels = np.maximum(levels, absence * _SCENE_LEVEL * scene)
-    if send == "object+edges":
-        gain = _EDGE_LEVEL + absence * (_SCENE_LEVEL - _EDGE_LEVEL)
-        levels = np.maximum(levels, gain * _edges(patches, grey))
-    return in_frame * levels
-
-
-def _edges(patches: Patches, grey: np.ndarray) -> np.ndarray:
-    """Sobel edge strength, averaged over each patch."""
-    step = cv2.magnitude(*(cv2.Sobel(grey, -1, dx, 1 - dx, scale=1 / 4) for dx in (0, 1)))
-    strength = np.clip((step - _NOISE) / _STRONG_EDGE, 0, 1)
-    # A line fills less of a larger patch; the gain keeps it visible on a coarse array.
-    return np.minimum(patches.means(strength) * patches.side**0.5 * 0.8, 1)
+    if fallback and peak < _FULL_COVER:  # the scene fades in as the object leaves the array
+        scene = bare_scene(patches.means(grey), outline)
+        levels = np.maximum(levels, (1 - peak / _FULL_COVER) * scene)
+    return in_frame * np.maximum(levels, EDGE_LEVEL * outline)
