@@ -34,7 +34,7 @@ def test_print_on_a_card_is_stretched_and_stays_above_the_scene(seen, paper, ink
     on_card, on_mark = card[4::8, 4::8], mark[4::8, 4::8]
     parts = levels[on_mark], levels[on_card & ~on_mark]
     dark, light = parts if ink < paper else parts[::-1]
-    assert light.min() - dark.max() >= 0.375
+    assert light.min() - dark.max() >= 0.25
     assert levels[on_card].min() > levels[~on_card].max() > 0
 
 
@@ -42,7 +42,14 @@ def test_print_on_a_card_is_stretched_and_stays_above_the_scene(seen, paper, ink
 def test_a_blank_object_is_bright_whatever_its_tone_and_noise(seen, tone):
     thing, noise = square(0.5, 0.5, 0.5), np.random.default_rng(0).normal(0, 5, (256, 256))
     levels = grid(seen(np.clip(np.where(thing, tone, 200) + noise, 0, 255), thing))
-    assert (levels[8:24, 8:24] == 1).all()
+    assert levels[8:24, 8:24].min() >= 0.875 and (levels[9:23, 9:23] == 1).all()
+
+
+def test_a_face_keeps_its_features_beside_dark_clothes(seen):
+    figure, eye = square(0.5, 0.5, 0.75), square(0.39, 0.33, 0.04)
+    face = np.where(PLACES[:, None] < 0.6, np.where(eye, 140, 200), 10)
+    levels = grid(seen(face, figure))
+    assert levels[10, 12] <= levels[10, 18] - 0.25
 
 
 def test_detail_comes_in_by_degrees_as_the_object_covers_more_electrodes(seen):

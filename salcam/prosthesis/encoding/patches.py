@@ -42,9 +42,9 @@ class Patches:
         """The window of a map as a working picture."""
         return self._fit(*_crop(values, window))
 
-    def means(self, picture: np.ndarray) -> np.ndarray:
-        """Each patch's mean of a working picture."""
-        boxes = cv2.blur(picture, (self.side, self.side), borderType=cv2.BORDER_REPLICATE)
+    def means(self, picture: np.ndarray, wide: int = 1) -> np.ndarray:
+        """Each patch's mean of a working picture, or that of a square an odd number ``wide``."""
+        boxes = cv2.blur(picture, (wide * self.side,) * 2, borderType=cv2.BORDER_REPLICATE)
         return cv2.remap(boxes, self._x, self._y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
 
     def in_frame(self, window: np.ndarray) -> np.ndarray:
@@ -54,7 +54,7 @@ class Patches:
             size = window[2:] - window[:2]
             start = window[:2] + (self._shares - self._patch / 2) * size
             inside = np.minimum(start + self._patch * size, 1) - np.maximum(start, 0)
-            across, down = np.maximum(inside / (self._patch * size), 0).T
+            across, down = np.maximum(inside / (self._patch * size), 0).round(6).T
             self._last_window, self._in_frame = key, (across * down).astype(np.float32)
         return self._in_frame
 
