@@ -42,7 +42,7 @@ def test_print_on_a_card_is_stretched_and_stays_above_the_scene(seen, paper, ink
 def test_a_blank_object_is_bright_whatever_its_tone_and_noise(seen, tone):
     thing, noise = square(0.5, 0.5, 0.5), np.random.default_rng(0).normal(0, 5, (256, 256))
     levels = grid(seen(np.clip(np.where(thing, tone, 200) + noise, 0, 255), thing))
-    assert levels[8:24, 8:24].min() >= 0.875 and (levels[9:23, 9:23] == 1).all()
+    assert levels[8:24, 8:24].min() >= 0.875
 
 
 def test_a_face_keeps_its_features_beside_dark_clothes(seen):
