@@ -18,7 +18,7 @@ SIZES = (320, 240), (1280, 720), (1920, 1080), (3840, 2160)
 
 
 def _watched(what: str, page: Page, seconds: float) -> Row:
-    page.wait_for_timeout(500)  # for the last click to take effect
+    page.wait_for_timeout(750)  # for the last click to take effect
     page.wait_for_selector("#building", state="hidden")
     page.wait_for_selector(LIVE)
     seen = watch(page, seconds)
@@ -71,8 +71,10 @@ def _sources_and_controls(page: Page, folder: Path) -> Iterator[Row]:
             page.get_by_label("Device", exact=True).select_option(device)
             yield _watched(f"640×480 file, compare, {device}", page, 2)
         page.click("#research summary")
-        page.get_by_label("Model", exact=True).select_option("axon-map")
-        yield _watched("640×480 file, compare, 32x32 axon map", page, 3)
+        for device, model in ("32x32", "axon-map"), ("argus2", "biphasic"):
+            page.get_by_label("Device", exact=True).select_option(device)
+            page.get_by_label("Model", exact=True).select_option(model)
+            yield _watched(f"640×480 file, compare, {device}, {model}", page, 3)
 
 
 def phone_row(browser: Browser) -> Row:
