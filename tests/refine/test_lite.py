@@ -1,9 +1,6 @@
 """The network that ships, through the default pipeline."""
 
-import shutil
-import subprocess
 from itertools import islice
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -117,19 +114,6 @@ def test_a_large_photo_gets_edges_finer_than_the_networks_own_grid(mask_of):
     mask = mask_of(np.where(truth[..., None], np.uint8([170, 60, 30]), behind))
     outline = np.count_nonzero(segmentation.find_boundaries(truth, mode="inner"))
     assert np.count_nonzero(mask ^ truth) / outline < 1.5  # a cell of that grid is 9 pixels wide
-
-
-def test_the_last_releases_file_still_runs_and_gains_people_and_choosing(tmp_path):
-    shown = ["git", "-C", Path(__file__).parent, "show", "80434e7:salcam/refine/lite.onnx"]
-    if not shutil.which("git") or (git := subprocess.run(shown, capture_output=True)).returncode:
-        pytest.skip("needs the repository's history")
-    (tmp_path / "old.onnx").write_bytes(git.stdout)
-    pipeline = salcam.Pipeline(salcam.Config().updated({"refiner.model": tmp_path / "old.onnx"}))
-    assert "person" in {thing.kind for thing in pipeline.process(data.astronaut()).objects}
-    picture, ball = with_ball(ground(), 220)
-    assert iou(pipeline.process(picture).mask, ball) > 0.9
-    pipeline.choose(220 / 320, 0.5)
-    assert iou(pipeline.process(with_ball(picture, 70)[0]).mask, ball) > 0.9
 
 
 def test_the_wall_above_the_bottles_stays_dark(shared):

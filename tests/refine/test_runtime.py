@@ -6,13 +6,16 @@ from types import SimpleNamespace
 import numpy as np
 import onnx
 import pytest
+from skimage import data
 
+import salcam
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.refine import runtime
 from salcam.refine.load import load_refiner
 from salcam.refine.prompts import Hints
 from salcam.refine.settings import RefinerSettings
+from tests.scenes import ground, iou, with_ball
 
 LITE = "(uint8[256,256,3] picture, float[3,256,256] hints) => (float[256,256] map)"
 MEAN_OF_HINTS = "{map = ReduceMean<axes=[0], keepdims=0>(hints)}"
@@ -194,3 +197,12 @@ def test_an_interrupted_network_stops_without_a_word(tmp_path, capfd):
     with pytest.raises(SalcamError, match="terminate"):
         refine(refiner)
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_file_with_the_subject_alone_gains_people_and_choosing(tmp_path):
+    path = saved(tmp_path, LITE + MEAN_OF_HINTS)
+    pipeline = salcam.Pipeline(salcam.Config().updated({"refiner.model": path}))
+    assert pipeline.process(data.astronaut()).small_people[60, 112] > 0.5  # her face
+    picture, ball = with_ball(with_ball(ground(), 70)[0], 220)
+    pipeline.choose(220 / 320, 0.5)
+    assert iou(pipeline.process(picture).mask, ball) > 0.9
