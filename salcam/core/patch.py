@@ -78,7 +78,8 @@ class Sighting:
     @cached_property
     def appearance(self) -> np.ndarray:
         """The keys with their labels, which later looks take as a memory."""
-        return np.column_stack([self.keys, key_labels(self.patch.values)])
+        lit = (self.patch.values >= THRESHOLD).astype(np.float32)
+        return np.column_stack([self.keys, key_labels(lit)])
 
     @cached_property
     def colour(self) -> Sequence[float]:

@@ -9,7 +9,8 @@ MAX_GAIN = 6
 """More would turn a bare wall's noise into shapes."""
 _CLIPPED = 0.002  # share of the values that the stretch may clip, at each end
 _BAR_LEVEL, _BAR_DEPTH = 0.08, 0.04  # shares of the brightest value, and of the picture's side
-_LEAST_CONTENT, _LEAST_CONTRAST = 0.2, 0.04  # likewise: between the bars lies a picture, not a band
+_LEAST_CONTENT, _LEAST_CONTRAST = 0.2, 0.04  # of the side and that value: a picture, not a band
+_RIM_DEPTH = 0.05  # of the side, at most
 
 
 def level_table(rgb: np.ndarray) -> np.ndarray:
@@ -27,28 +28,39 @@ def stretched(rgb: np.ndarray) -> np.ndarray:
 
 
 def inside_bars(rgb: np.ndarray) -> Window:
-    """The picture between a pair of black bars, as letterboxed video has; else all of it."""
-    if min(rgb[0].max(), rgb[:, 0].max()) > 255 * _BAR_LEVEL:  # as most pictures are, at a glance
+    """The picture without its black bars: a wide pair, as letterboxing adds, or a narrow rim."""
+    sides = rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]
+    if min(np.mean(side > 255 * _BAR_LEVEL) for side in sides) > 0.5:  # as in most, at a glance
         return Window()
     red, green, blue = cv2.split(rgb)
     level = cv2.max(cv2.max(red, green), blue)
     brightest = int(level.max())
-    top, bottom = _between_bars(level, brightest)
-    left, right = _between_bars(level.T, brightest)
+    top, bottom = _between_bars(level, brightest) or _between_rims(level, brightest)
+    left, right = _between_bars(level.T, brightest) or _between_rims(level.T, brightest)
     return Window(left, top, right, bottom)
 
 
-def _between_bars(level: np.ndarray, brightest: int) -> tuple[float, float]:
+def _between_rims(level: np.ndarray, brightest: int) -> tuple[float, float]:
+    """A rim is black along most of a side, may slant a little, and gives way to a lit picture."""
+    dark, most = np.mean(level <= _BAR_LEVEL * brightest, axis=1), round(_RIM_DEPTH * len(level))
+    depths = []
+    for rows in dark[:most], dark[::-1][:most]:
+        clear = np.flatnonzero(rows < 0.05)
+        depths.append(int(clear[0] + 1) / len(level) if rows[0] > 0.5 and len(clear) else 0)
+    return depths[0], 1 - depths[1]
+
+
+def _between_bars(level: np.ndarray, brightest: int) -> tuple[float, float] | None:
     """Where the rows of the picture begin and end, as shares of the height."""
     lit = level > _BAR_LEVEL * brightest
     rows, size = np.flatnonzero(lit.any(axis=1)), len(level)
     if len(rows) < _LEAST_CONTENT * size:
-        return 0, 1
+        return None
     first, last = rows[0] + 1, rows[-1] - 1  # the outermost rows are blends of bar and picture
     if min(first, size - last) < _BAR_DEPTH * size:
-        return 0, 1
+        return None
     # A bar ends in a straight line right across; the outline of an object on black does not.
     straight = lit[[first, last]].mean() > 0.6 and lit[first:last, [0, -1]].mean(axis=0).min() > 0.3
     if not straight or level[first:last].std() < _LEAST_CONTRAST * brightest:
-        return 0, 1
+        return None
     return first / size, (last + 1) / size

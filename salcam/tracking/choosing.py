@@ -14,8 +14,8 @@ FILL = 0.55
 """The share of its window that an object's longer side takes."""
 _SMALLEST_WINDOW = 64  # pixels
 _MOST_ZOOM = 5  # from one look to the next: the first may have seen only a part
-_CLOSER_THAN = 0.9, 0.5  # a second and a third look are taken if they are this much closer
-_WIDER = 0.4  # the wider look's say in the mask
+_CLOSER_THAN = 0.9, 0.7  # a second and a third look are taken if they are this much closer
+_WIDER = 0.5  # the wider look's say in the mask, if it were no coarser
 _PART = 0.2, 0.85  # of a whole: less may be a thing that it carries, and more is the whole already
 _NEARLY_ALL = 0.7
 _MOST_SHRINK = 0.85  # between keyframes: a half-hidden object must have room to come back
@@ -44,7 +44,8 @@ def pick(look: Look, rgb: np.ndarray, point: Point) -> Sighting:
         if window.area >= closer_than**2 * wider.window.area:
             break
         sighting = look(window, points=[point])
-        both = cv2.addWeighted(sighting.patch.values, 1 - _WIDER, wider.over(window), _WIDER, 0)
+        say = _WIDER * side_of(window, rgb) / side
+        both = cv2.addWeighted(sighting.patch.values, 1 - say, wider.over(window), say, 0)
         sighting = sighting.of(Patch(both, window))
     return sighting.of(sighting.patch)
 
@@ -75,7 +76,9 @@ def follow(
         carried = without_scenery if without_scenery.area > carried.area / 2 else carried
     least_side = _MOST_SHRINK * side_of(carried.window, rgb)
     window = window_for(carried.box, rgb, least_side) if carried.box else carried.window
-    return look(window, rough=carried, memory=memory)
+    # Only what is lit: a doubtful fringe would be confirmed, and the object would creep outwards.
+    lit = Patch((carried.values >= THRESHOLD).astype(np.float32), carried.window)
+    return look(window, rough=lit, memory=memory)
 
 
 def whole_of(part: Patch, standing_out: np.ndarray, moving: np.ndarray) -> Patch | None:

@@ -43,3 +43,11 @@ def test_things_on_black_have_no_bars(scene):
     elif scene == "band":
         picture[:, 110:210] = 255
     assert inside_bars(shrink(picture)) == Window()
+
+
+def test_a_narrow_slanting_rim_is_cut_off():
+    picture = shrink(ground()).copy()
+    for row in range(210):
+        picture[row, : 8 - row // 50] = 4
+    assert inside_bars(picture) == pytest.approx((9 / 256, 0, 1, 1))
+    assert inside_bars(picture[:, ::-1].copy()) == pytest.approx((0, 0, 247 / 256, 1))
