@@ -15,6 +15,8 @@ MOST_OBJECTS = 32
 """Of more pieces than this, a map's largest count."""
 _COARSE = 64  # the side at which maps are compared
 _MOSTLY = 0.6
+_RIM = np.ones((7, 7), np.uint8)  # by which two maps of one thing may differ
+_BYSTANDER = 0.008  # of the picture: what is left of a piece beside the subject, to be a thing
 _LEAST_AREA = 0.0002  # of the picture: a smaller piece counts only if it is the largest
 
 
@@ -95,8 +97,8 @@ def find_objects(
 ) -> list[SceneObject]:
     """The pieces of the subject's map, then of people's, then of the others', numbered from 1.
 
-    A piece that mostly repeats an earlier one is left out. A ``chosen`` subject is one object,
-    however many pieces it is seen in.
+    A piece that repeats earlier ones is left out, but for any large part that they leave, such as
+    someone beside the subject. A ``chosen`` subject is one object, however many pieces it is in.
     """
     found: list[SceneObject] = []
     taken = np.zeros((_COARSE, _COARSE), np.float32)
@@ -105,12 +107,26 @@ def find_objects(
         if source is None:
             continue
         lit, is_subject = source >= THRESHOLD, source is subject
-        for mask in [lit] if is_subject and chosen and lit.any() else pieces(lit):
-            cover = averaged(mask.view(np.uint8) * np.uint8(255), _COARSE) / np.float32(255)
-            mostly = _MOSTLY * cover.sum()
-            if is_subject or np.vdot(taken, cover) < mostly:
-                is_person = source is people or np.vdot(on_people, cover) > mostly
-                kind: Kind = "person" if is_person else "object"
-                found.append(SceneObject(len(found) + 1, kind, is_subject, mask, source, rgb))
-                taken = np.maximum(taken, cover)
+        masks = [lit] if is_subject and chosen and lit.any() else pieces(lit)
+        if not is_subject:
+            masks = [part for mask in masks for part in _not_taken(mask, taken)]
+        for mask in masks:
+            cover = _coarse(mask)
+            is_person = source is people or np.vdot(on_people, cover) > _MOSTLY * cover.sum()
+            kind: Kind = "person" if is_person else "object"
+            found.append(SceneObject(len(found) + 1, kind, is_subject, mask, source, rgb))
+            taken = np.maximum(taken, cover)
     return found
+
+
+def _not_taken(mask: np.ndarray, taken: np.ndarray) -> list[np.ndarray]:
+    cover = _coarse(mask)
+    if np.vdot(taken, cover) < _MOSTLY * cover.sum():
+        return [mask]
+    left = (mask & (enlarge(taken, mask) < THRESHOLD)).view(np.uint8)
+    parts = pieces(cv2.morphologyEx(left, cv2.MORPH_OPEN, _RIM) > 0)
+    return [part for part in parts if np.count_nonzero(part) > _BYSTANDER * part.size]
+
+
+def _coarse(mask: np.ndarray) -> np.ndarray:
+    return averaged(mask.view(np.uint8) * np.uint8(255), _COARSE) / np.float32(255)

@@ -7,6 +7,7 @@ from salcam.core.resize import Window
 
 MAX_GAIN = 6
 """More would turn a bare wall's noise into shapes."""
+_MOST_GRAIN = 12  # the usual step between neighbours that the stretch may reach: noise, if dim
 _CLIPPED = 0.002  # share of the values that the stretch may clip, at each end
 _BAR_LEVEL, _BAR_DEPTH = 0.08, 0.04  # shares of the brightest value, and of the picture's side
 _LEAST_CONTENT, _LEAST_CONTRAST = 0.2, 0.04  # of the side and that value: a picture, not a band
@@ -17,7 +18,8 @@ def level_table(rgb: np.ndarray) -> np.ndarray:
     """The ``uint8`` look-up table that stretches a dim or pale picture over the whole range."""
     counts = cv2.calcHist([rgb.reshape(len(rgb), -1)], [0], None, [256], [0, 256]).cumsum()
     low, high = np.searchsorted(counts, counts[-1] * np.array([_CLIPPED, 1 - _CLIPPED]))
-    gain = min(255 / max(high - low, 1), MAX_GAIN)
+    grain = np.median(cv2.absdiff(rgb[::16, 1:], rgb[::16, :-1])) if rgb.shape[1] > 1 else 0
+    gain = min(255 / max(high - low, 1), MAX_GAIN, max(_MOST_GRAIN / max(float(grain), 1), 1))
     # What the gain cannot fill is shared out as it was, so a dark wall stays the darker.
     offset = (255 - gain * (high - low)) * low / max(255 - (high - low), 1)
     return np.rint((np.arange(256) - low) * gain + offset).clip(0, 255).astype(np.uint8)

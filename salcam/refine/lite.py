@@ -9,6 +9,7 @@ from salcam.core.frame import Frame
 from salcam.core.patch import Patch, Point, Sighting
 from salcam.core.resize import ANALYSIS_SIZE as SIDE
 from salcam.core.resize import Window, cropped, shrink
+from salcam.refine.hysteresis import whole_people
 from salcam.refine.prompts import Hints, stack_prompts
 from salcam.refine.refiner import Refiner
 from salcam.refine.runtime import Network
@@ -46,10 +47,10 @@ class Lite(Refiner):
     ) -> tuple[np.ndarray, np.ndarray]:
         told = hints.stacked()
         found = self._run("mask people", small_rgb, hints=told, find_subject=_ON, find_people=_ON)
-        return found[0], found[1]
+        return found[0], whole_people(found[1])
 
     def people(self, small_rgb: np.ndarray) -> np.ndarray:
-        return self._run("people", small_rgb, find_people=_ON)[0]
+        return whole_people(self._run("people", small_rgb, find_people=_ON)[0])
 
     def look(
         self,

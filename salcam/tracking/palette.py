@@ -10,6 +10,7 @@ import numpy as np
 _BINS, _RANGES = [8, 8, 8], [0, 8] * 3
 _NEIGHBOURHOOD = 31, 31  # pixels around the object whose colours count as its background
 _DOUBT = 9, 9  # how far from the carried edge the true one may lie
+_RARE = 0.0005  # added to each colour's share, so that one seen on neither side says nothing
 _MOST_LOG_ODDS = 2.1
 _WEIGHT = 0.7  # of the colours' evidence: neighbouring pixels are not independent
 _FULL_PULL_PIXELS = 1.5  # motion in one frame from which the flow is doubted in full
@@ -28,7 +29,7 @@ class Palette:
         inside = (mask >= 0.5).view(np.uint8)
         beside = cv2.dilate(inside, np.ones(_NEIGHBOURHOOD, np.uint8)) - inside
         on, off = (cv2.calcHist(regions, [0, 1, 2], m, _BINS, _RANGES) for m in (inside, beside))
-        odds = (on + 1) / (off + 1) * (off.sum() + 1) / (on.sum() + 1)
+        odds = (on / max(on.sum(), 1) + _RARE) / (off / max(off.sum(), 1) + _RARE)
         codes = np.interp(_WEIGHT * np.log(odds), _LOG_ODDS, np.arange(256))
         self._codes = cv2.Mat(codes.astype(np.float32), wrap_channels=False)
 

@@ -104,7 +104,7 @@ def test_on_macos_a_camera_is_first_opened_on_the_main_thread(webcam, monkeypatc
     monkeypatch.setattr(camera, "sys", SimpleNamespace(platform="darwin"))
     camera.prompt_for_access.cache_clear()
     config = Config().updated({"pipeline.stage": "histogram"})
-    with Session(config, [DEMO], tmp_path, lambda: None, print) as session:
+    with Session(config, [DEMO], (), tmp_path, lambda: None, print) as session:
         assert not webcam.opened_on  # the demo asks for no camera
         session.switch(*first_sources("desk"))
         until(lambda: webcam.reads)

@@ -12,7 +12,9 @@ from tests.scenes import ground, with_ball
 @given(st.integers(0, 255), st.integers(0, 255))
 def test_the_stretch_keeps_order_and_never_exceeds_its_gain(one, other):
     low, high = sorted([one, other])
-    table = level_table(np.random.default_rng(0).integers(low, high + 1, (90, 90, 3), np.uint8))
+    table = level_table(
+        np.tile(np.linspace(low, high, 256).round().astype(np.uint8)[:, None], (90, 1, 3))
+    )
     steps = np.diff(table.astype(int))
     assert steps.min() >= 0 and steps.max() <= MAX_GAIN + 1
     assert int(table[high]) - int(table[low]) >= min(MAX_GAIN * (high - low), 255) - 1

@@ -1,6 +1,7 @@
 """Choosing an object and following it, through the default pipeline."""
 
 import time
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -13,7 +14,8 @@ from skimage import data
 import salcam
 from salcam.core.frame import Frame
 from salcam.core.patch import Patch
-from salcam.core.resize import Window
+from salcam.core.resize import Window, shrink
+from salcam.tracking.choosing import whole_of
 from tests.scenes import HEIGHT, WIDTH, ground, iou, with_ball
 
 BLUE = 30, 70, 230
@@ -92,6 +94,28 @@ def test_a_small_object_is_followed_in_a_large_picture(pipeline):
         assert iou(pipeline.process(picture).mask, ball) > 0.6
 
 
+def test_an_object_that_leaves_is_lost_and_is_taken_up_when_it_returns(pipeline):
+    pipeline.choose(80 / WIDTH, 80 / HEIGHT)
+    path = [*range(80, -80, -8), *[-80] * 20, *range(440, 200, -10), *[200] * 20]
+    seen = [(pipeline.process(picture), red) for picture, red, _ in map(two_balls, path)]
+    away = [result for result, _ in seen[22:48]]
+    assert {result.choice for result in away} == {"lost"}
+    assert not any(result.mask.any() for result in away)
+    (first, _), (last, red) = seen[0], seen[-1]
+    assert (last.choice, iou(last.mask, red) > 0.85) == ("following", True)
+    assert last.objects[0].id == first.objects[0].id
+
+
+def test_nothing_is_lit_in_place_of_a_hidden_object(pipeline):
+    picture, red, _ = two_balls()
+    pipeline.choose(80 / WIDTH, 80 / HEIGHT)
+    pipeline.process(picture)
+    hidden = picture.copy()
+    hidden[25:135, 25:135] = data.brick()[:110, :110, None]
+    assert not [pipeline.process(hidden) for _ in range(15)][-1].mask.any()
+    assert iou([pipeline.process(picture) for _ in range(15)][-1].mask, red) > 0.85
+
+
 def test_a_choice_outlasts_a_cut(pipeline):
     pipeline.choose(80 / WIDTH, 80 / HEIGHT)
     pipeline.process(two_balls()[0])
@@ -136,10 +160,42 @@ def test_choosing_without_a_network_names_the_cause():
 
 
 def test_a_person_is_named_whether_or_not_they_are_the_subject(pipeline):
-    picture = np.hstack([data.astronaut()[:400], data.coffee()])
-    pipeline.choose(0.72, 0.3)
-    result = pipeline.process(picture)
+    pipeline.choose(0.8, 0.3)  # the model shuttle
+    result = pipeline.process(data.astronaut())
     (person,) = [thing for thing in result.objects if thing.kind == "person"]
-    assert not person.is_subject and person.mask[120, 225] and not result.mask[:, :512].any()
+    assert not person.is_subject and person.mask[120, 225] and not result.mask[:, :300].any()
     pipeline.choose(*person.point)
-    assert pipeline.process(picture).objects[0].kind == "person"
+    subject = pipeline.process(data.astronaut()).objects[0]
+    assert (subject.kind, subject.is_subject) == ("person", True)
+
+
+def test_the_highlight_leaves_all_four_people_in_the_classroom_bright(pipeline, shared):
+    people = np.s_[150:215, 58:105], np.s_[127:167, 120:148], np.s_[127:167, 226:254]
+    people += (np.s_[150:215, 298:336],)
+    renderer = salcam.Renderer(salcam.Config().updated({"view.outline_width": 0}))
+    for frame in salcam.open_source(shared / "clips" / "classroom.mp4"):
+        result = pipeline.process(frame)
+        drawn = renderer.draw(result, "highlight")
+        assert all(drawn[box].mean() > 0.9 * frame.rgb[box].mean() for box in people)
+        named = np.any([thing.mask for thing in result.objects if thing.kind == "person"], axis=0)
+        assert all(named[box].mean() > 0.5 for box in people[1:])  # the first is found only in part
+
+
+def test_the_mug_is_found_again_and_nothing_else_is_lit_meanwhile(pipeline, shared):
+    pipeline.choose(0.595, 0.38)
+    with salcam.open_source(shared / "clips" / "kitchen.mp4") as clip:
+        results = [(r.choice, r.objects[:1]) for r in pipeline.process_all(islice(clip, 240))]
+    assert {choice for choice, _ in results[:85]} == {"following"}
+    assert {choice for choice, _ in results[100:178]} == {"lost"}
+    choice, (mug,) = results[236]
+    assert choice == "following" and mug.centre == pytest.approx((0.38, 0.7), abs=0.03)
+
+
+def test_a_point_on_one_part_takes_all_that_moves_as_one():
+    mine, other = with_ball(ground(), 125)[1], with_ball(ground(), 190)[1]
+    part, standing_out = Patch(np.float32(mine)), shrink(np.float32(mine | other))
+    together, alone = (shrink(np.float32(each), 64) > 0 for each in (mine | other, mine))
+    np.testing.assert_allclose(
+        whole_of(part, standing_out, together).values, standing_out, atol=0.5
+    )
+    assert whole_of(part, standing_out, alone) is None

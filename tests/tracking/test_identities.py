@@ -72,3 +72,17 @@ def test_a_bottle_keeps_its_id_while_it_stands_in_view(shared):
                 if start <= index <= end and left < x < right and bottom > 0.7:
                     seen[x, (start, end)].add(thing.id)
     assert [len(ids) for ids in seen.values()] == [1] * 7
+
+
+def test_someone_who_touches_the_subject_is_still_named():
+    subject, people = np.zeros((2, 256, 256), np.float32)
+    subject[40:, 60:160] = people[38:, 58:162] = 1
+    rgb = np.zeros((256, 256, 3), np.uint8)
+    assert len(Result(Frame(rgb), rgb, subject, True, 0, people).objects) == 1
+    people[120:, 160:200] = 1
+    first, second = Result(Frame(rgb), rgb, subject, True, 0, people).objects
+    assert [(o.kind, o.is_subject) for o in (first, second)] == [
+        ("person", True),
+        ("person", False),
+    ]
+    assert second.box == pytest.approx((160 / 256, 120 / 256, 200 / 256, 1), abs=0.01)
