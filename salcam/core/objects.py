@@ -69,7 +69,7 @@ class SceneObject:
 
     @cached_property
     def area(self) -> float:
-        return np.count_nonzero(self.small_mask) / self.small_mask.size
+        return float(np.count_nonzero(self.small_mask) / self.small_mask.size)
 
     @cached_property
     def mask(self) -> np.ndarray:

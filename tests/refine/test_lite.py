@@ -108,6 +108,13 @@ def test_a_far_object_is_found(mask_of):
     assert iou(mask_of(picture), ball) > 0.6
 
 
+def test_a_far_object_is_found_in_busy_grass(mask_of):
+    grass = (cv2.resize(data.grass(), (960, 720))[..., None] * [0.45, 0.8, 0.3]).astype(np.uint8)
+    picture, ball = with_ball(grass, 600, y=300, radius=9)
+    assert iou(mask_of(picture), ball) > 0.6
+    assert not mask_of(grass).any()
+
+
 def test_a_large_photo_gets_edges_finer_than_the_networks_own_grid(mask_of):
     truth = cv2.resize(cv2.GaussianBlur(np.float32(~data.horse()), (0, 0), 1), (2400, 1968)) > 0.5
     behind = cv2.resize(ground(), truth.shape[::-1])
