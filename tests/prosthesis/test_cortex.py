@@ -82,7 +82,7 @@ def test_only_fading_habituates_and_any_gap_in_time_is_bridged():
 
 @pytest.mark.parametrize("fading", [False, True])
 def test_a_photo_shows_the_steady_percept(seen, fading):
-    percept = simulator(fading=fading).step(seen(WHITE, still=True)).percept
+    percept = simulator(fading=fading, framing="stretch").step(seen(WHITE, still=True)).percept
     expected = PhospheneModel("orion", size=128).render(np.full(60, 100))
     assert expected.max() > 0.9
     np.testing.assert_allclose(percept, expected, atol=1e-6)
