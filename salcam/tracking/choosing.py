@@ -16,7 +16,8 @@ _SMALLEST_WINDOW = 64  # pixels
 _MOST_ZOOM = 5  # from one look to the next: the first may have seen only a part
 _CLOSER_THAN = 0.9, 0.7  # a second and a third look are taken if they are this much closer
 _WIDER = 0.5  # the wider look's say in the mask, if it were no coarser
-_PART = 0.2, 0.85  # of a whole: less may be a thing that it carries, and more is the whole already
+_SMALL_PART, _ALL_BUT = 0.2, 0.85  # shares of a whole
+_SURE = 0.8
 _NEARLY_ALL = 0.7
 _MOST_SHRINK = 0.85  # between keyframes: a half-hidden object must have room to come back
 
@@ -81,13 +82,19 @@ def follow(
     return look(window, rough=lit, memory=memory)
 
 
-def whole_of(part: Patch, standing_out: np.ndarray, moving: np.ndarray) -> Patch | None:
-    """The larger thing that stands out and moves as one with ``part``, as a horse and rider do."""
+def whole_of(
+    part: Patch, standing_out: np.ndarray, moving: np.ndarray, confidence: float
+) -> Patch | None:
+    """The larger thing that stands out and moves as one with ``part``, as a horse and rider do.
+
+    A small part that was picked with ``confidence`` is a thing of its own, like a cup in a hand.
+    """
+    least = _SMALL_PART if confidence >= _SURE else 0
     mine = part.over(Window()) >= THRESHOLD
     moves = enlarge(moving.astype(np.float32), standing_out)
     for piece in pieces(standing_out >= THRESHOLD):
         shared = np.count_nonzero(piece & mine)
-        is_part = shared > _NEARLY_ALL * mine.sum() and _PART[0] < shared / piece.sum() < _PART[1]
+        is_part = shared > _NEARLY_ALL * mine.sum() and least < shared / piece.sum() < _ALL_BUT
         if is_part and min(moves[piece & ~mine].mean(), moves[mine].mean()) > _NEARLY_ALL:
             return Patch(standing_out * piece)
     return None

@@ -23,9 +23,10 @@ from salcam.tracking.choosing import (
     window_for,
 )
 from salcam.tracking.flow import IDENTITY, DenseFlow, Motion, warp
-from salcam.tracking.memory import Memory
+from salcam.tracking.memory import KEPT_FROM, REAPPEARS_FROM, Memory
 
 _OPEN_S = 0.6  # one point is ambiguous: for this long, motion may show it to be on a part
+_JUST_S, _NEAR, _BORDER = 1.0, 0.2, 0.02  # seconds, and shares of the picture
 _SEARCHED = [Window(), *(Window(x, y, x + 0.6, y + 0.6) for y in (0, 0.4) for x in (0, 0.4))]
 
 
@@ -71,7 +72,7 @@ class Follower:
     def advance(self, frame: Frame, motion: Motion) -> None:
         """Carry the object on to this frame, by the flow in a window that moves with it."""
         if self.patch is None:
-            if place := self._last_place:
+            if (place := self._last_place) and not self._is_just_hidden(frame.time_s):
                 self._last_place = place.moved(*motion.shift(place))
             return
         before, elapsed_s = self.patch, frame.time_s - self._patch_s
@@ -103,9 +104,10 @@ class Follower:
             run = partial(search, rgb=rgb, windows=windows, memory=memory)
         elif (
             frame.time_s < self._open_until_s
+            and self._memory
             and moving is not None
             and standing_out is not None
-            and (whole := whole_of(patch, standing_out, moving))
+            and (whole := whole_of(patch, standing_out, moving, self._memory.first_confidence))
         ):
             run = partial(define, rgb=rgb, patch=whole)
         else:
@@ -120,7 +122,9 @@ class Follower:
             is_one_point = task.points == 1 and not self._memory
             self._open_until_s = time_s + _OPEN_S if is_one_point else -math.inf
             self._memory = Memory(sighting, time_s)
-        elif patch.box and self._memory.recognises(sighting, was_following=bool(self.patch)):
+        elif patch.box and self._memory.recognises(
+            sighting, self._least_confidence(patch.box, time_s)
+        ):
             self._memory.add(sighting, time_s)
         else:
             self.patch = None
@@ -129,6 +133,18 @@ class Follower:
             self._velocity = np.zeros(2)
         self.patch, self._last_place = patch if patch.box else None, patch.box
         self._grey, self._patch_s = _grey(task.frame, patch.window), time_s
+
+    def _is_just_hidden(self, time_s: float) -> bool:
+        """Whether it was lost a moment ago, and not by leaving the picture."""
+        place = self._last_place
+        inside = place is not None and min(place) > _BORDER and max(place) < 1 - _BORDER
+        return inside and time_s - self._patch_s < _JUST_S
+
+    def _least_confidence(self, box: Window, time_s: float) -> float | None:
+        if self.patch:
+            return KEPT_FROM
+        near = self._last_place and math.dist(box.centre, self._last_place.centre) < _NEAR
+        return REAPPEARS_FROM if near and self._is_just_hidden(time_s) else None
 
 
 def _take_points(

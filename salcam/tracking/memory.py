@@ -7,8 +7,8 @@ import numpy as np
 
 from salcam.core.patch import Sighting
 
-LOST_BELOW = 0.3
-"""The network's confidence under which an object that is being followed is lost."""
+KEPT_FROM, REAPPEARS_FROM = 0.3, 0.6
+"""The network's confidence that keeps an object, and that takes it up when it was just hidden."""
 _CLEAR_SHARE, _CLEAR_AT_LEAST = 0.94, 0.55  # a clear view has this share of the usual confidence
 _USUAL_WEIGHTS = 0.02, 0.2  # in that running mean: of a new view that is not clear, and that is
 _LANDMARKS, _LANDMARK_EVERY_S = 2, 1.0  # older views, kept besides the first and the latest
@@ -25,15 +25,19 @@ class Memory:
         self._usual: float | None = None
 
     @property
+    def first_confidence(self) -> float:
+        return self._first.confidence
+
+    @property
     def appearances(self) -> list[np.ndarray]:
         return [view.appearance for view in (self._first, *self._views)]
 
-    def recognises(self, sighting: Sighting, was_following: bool) -> bool:
-        """Finding takes a clear view, more than keeping does, so that no stranger is taken up."""
+    def recognises(self, sighting: Sighting, least: float | None) -> bool:
+        """Without a ``least`` confidence it takes a clear view, so that no stranger is taken up."""
         colours = (view.colour for view in (self._first, *self._views))
         if min(math.dist(colour, sighting.colour) for colour in colours) > _OTHER_COLOUR:
             return False
-        return sighting.confidence >= LOST_BELOW if was_following else self._is_clear(sighting)
+        return self._is_clear(sighting) if least is None else sighting.confidence >= least
 
     def add(self, sighting: Sighting, time_s: float) -> None:
         """Take a sighting of the object. One that is not clear may be of a sliver or a stranger."""

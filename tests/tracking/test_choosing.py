@@ -196,6 +196,9 @@ def test_a_point_on_one_part_takes_all_that_moves_as_one():
     part, standing_out = Patch(np.float32(mine)), shrink(np.float32(mine | other))
     together, alone = (shrink(np.float32(each), 64) > 0 for each in (mine | other, mine))
     np.testing.assert_allclose(
-        whole_of(part, standing_out, together).values, standing_out, atol=0.5
+        whole_of(part, standing_out, together, 0.9).values, standing_out, atol=0.5
     )
-    assert whole_of(part, standing_out, alone) is None
+    assert whole_of(part, standing_out, alone, 0.9) is None
+    cup = Patch(np.float32(with_ball(ground(), 125, radius=12)[1]))
+    assert whole_of(cup, standing_out, together, 0.9) is None
+    assert whole_of(cup, standing_out, together, 0.5)
