@@ -15,6 +15,7 @@ MOST_OBJECTS = 32
 """Of more pieces than this, a map's largest count."""
 _COARSE = 64  # the side at which maps are compared
 _MOSTLY = 0.6
+_PERSON = 0.72  # a person's mean on the people's map, which spills weakly over what they hold
 _RIM = np.ones((7, 7), np.uint8)  # by which two maps of one thing may differ
 _BYSTANDER = 0.008  # of the picture: what is left of a piece beside the subject, to be a thing
 _LEAST_AREA = 0.0002  # of the picture: a smaller piece counts only if it is the largest
@@ -112,7 +113,7 @@ def find_objects(
             masks = [part for mask in masks for part in _not_taken(mask, taken)]
         for mask in masks:
             cover = _coarse(mask)
-            is_person = source is people or np.vdot(on_people, cover) > _MOSTLY * cover.sum()
+            is_person = source is people or np.vdot(on_people, cover) > _PERSON * cover.sum()
             kind: Kind = "person" if is_person else "object"
             found.append(SceneObject(len(found) + 1, kind, is_subject, mask, source, rgb))
             taken = np.maximum(taken, cover)

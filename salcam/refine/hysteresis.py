@@ -19,4 +19,5 @@ def whole_people(chance: np.ndarray) -> np.ndarray:
     is_person = np.zeros(count, np.uint8)
     is_person[regions[chance >= STRONG]] = 1
     with_rim = cv2.dilate(is_person.take(regions), np.ones((5, 5)))
-    return np.minimum(chance * np.float32(THRESHOLD / WEAK), 1) * with_rim
+    rising, above = chance / WEAK, 1 + (chance - WEAK) / (1 - WEAK)  # WEAK becomes the threshold
+    return (THRESHOLD * np.minimum(rising, above)).clip(0, 1) * with_rim

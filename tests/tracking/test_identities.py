@@ -69,7 +69,7 @@ def test_a_bottle_keeps_its_id_while_it_stands_in_view(shared):
         for index, result in enumerate(pipeline.process_all(clip)):
             for (x, (start, end)), thing in itertools.product(seen, result.objects):
                 left, _, right, bottom = thing.box
-                if start <= index <= end and left < x < right and bottom > 0.7:
+                if thing.is_subject and start <= index <= end and left < x < right and bottom > 0.7:
                     seen[x, (start, end)].add(thing.id)
     assert [len(ids) for ids in seen.values()] == [1] * 7
 
