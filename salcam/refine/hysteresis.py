@@ -15,7 +15,8 @@ def whole_people(chance: np.ndarray) -> np.ndarray:
     """
     if chance.max() < STRONG:
         return np.zeros_like(chance)
-    count, regions = cv2.connectedComponents((chance >= WEAK).view(np.uint8))
+    count, labels = cv2.connectedComponents((chance >= WEAK).view(np.uint8))
+    regions = np.asarray(labels, np.int32)
     is_person = np.zeros(count, np.uint8)
     is_person[regions[chance >= STRONG]] = 1
     with_rim = cv2.dilate(is_person.take(regions), np.ones((5, 5)))
