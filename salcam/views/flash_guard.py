@@ -1,6 +1,6 @@
 """Dimming the part of a picture that is about to flash, in the sense of WCAG 2.3.1.
 
-Reading colours turn faint stripes into stark ones, which flash as they sweep past a moving camera.
+Stripes flash as they sweep past a moving camera, the more so magnified or in reading colours.
 The rule allows six changes of luminance a second, or more in up to a quarter of a 10° field. The
 guard acts one change earlier and on a smaller area, by pressing the light levels there into a range
 too narrow to flash. It does not look for changes of colour alone.

@@ -44,8 +44,9 @@ class HighlightView:
             page = tones.against_paper(rgb)
             depth = self._ink.follow(tones.ink_depth(page), frame)
             canvas = tones.in_reading_colours(page, depth, settings.colours)
-            if settings.flash_guard:
-                self._guard.calm(canvas, frame)
+        # Reading colours and magnification can make a picture flash that did not.
+        if settings.flash_guard and (settings.colours != "natural" or window != Window()):
+            self._guard.calm(canvas, frame)
         if self._lost.follow(result.choice == "lost", frame):
             _say_lost(canvas, settings)
         return canvas, window

@@ -69,7 +69,7 @@ class ViewSettings(Settings):
         "natural", description="Or reading colours, such as yellow-on-black or black-on-white."
     )
     flash_guard: bool = Field(
-        True, description="Dim reading colours where, and while, they would flash."
+        True, description="Dim reading colours and a magnified picture while they would flash."
     )
     field_loss: Literal["scotoma", "tunnel"] = Field(
         "scotoma", description="In the wearer view: scotoma, blind at the gaze; tunnel, around it."
