@@ -37,7 +37,7 @@ export const FIELDS = {
   "view.outline_colour": { label: "Outline colour" },
   "view.outline_width": { label: "Outline width", unit: "%", step: 0.1 },
   "view.keep_detail": { label: "Keep the background legible" },
-  "view.flash_guard": { label: "Keep reading colours from flashing", when: not(is("view.colours", "natural")) },
+  "view.flash_guard": { label: "Keep reading colours and the magnifier from flashing" },
   "view.field_loss": { label: "Sight that is lost", choices: { scotoma: "Centre (scotoma)", tunnel: "Edges (tunnel)" }, when: worn },
   "view.field_loss_deg": { label: "Width of the scotoma or tunnel", unit: "°", when: worn },
   "view.residual_blur_deg": { label: "Blur of the sight that is left", unit: "°", when: worn },
