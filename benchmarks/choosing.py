@@ -60,6 +60,7 @@ def _sam_ms(rgb: np.ndarray) -> float:
     torch.set_num_threads(1)
     sam = Sam2Model.from_pretrained(OUTLINER, dtype=torch.float32).eval()
     square = torch.from_numpy(cv2.resize(rgb, (1024, 1024))).permute(2, 0, 1)[None].float()
-    prompt = {"input_points": torch.full((1, 1, 1, 2), 512.0), "input_labels": torch.ones(1, 1, 1)}
+    point, on_object = torch.full((1, 1, 1, 2), 512.0), torch.ones(1, 1, 1, dtype=torch.long)
+    prompt = {"input_points": point, "input_labels": on_object}
     with torch.inference_mode():
         return median_ms(lambda: sam(pixel_values=Standardise()(square), **prompt), 3)
