@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from salcam.core.resize import Window, enlarge
+from salcam.core.resize import Window
 
 THRESHOLD = 0.5
 """Saliency from which a pixel counts as object."""
@@ -24,9 +24,3 @@ def innermost_point(mask: np.ndarray) -> tuple[float, float]:
     depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
     y, x = divmod(int(depth.argmax()), mask.shape[1])
     return (x + 0.5) / mask.shape[1], (y + 0.5) / mask.shape[0]
-
-
-def suppress(saliency: np.ndarray, unwanted: np.ndarray, lit: np.ndarray) -> np.ndarray:
-    """Darken the ``unwanted`` part of ``lit``, and its halo. Both are coarse ``bool`` masks."""
-    gone = (cv2.dilate(unwanted.view(np.uint8), np.ones((3, 3))) > 0) & (unwanted | ~lit)
-    return saliency * enlarge((~gone).astype(np.float32), saliency)
