@@ -1,5 +1,7 @@
 """The layers that the networks are built from."""
 
+from collections.abc import Sequence
+
 import timm
 import torch
 from torch import Tensor, nn
@@ -29,13 +31,18 @@ def conv(
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU() if relu else nn.Identity())
 
 
-def resize(x: Tensor, side: int) -> Tensor:
-    if x.shape[-1] > side:
-        return F.avg_pool2d(x, x.shape[-1] // side)
-    if x.shape[-1] == side:
-        return x
+def up(x: Tensor, times: int = 2) -> Tensor:
     with torch.autocast(x.device.type, enabled=False):  # autocast would widen it to float32
-        return F.interpolate(x, (side, side), mode="bilinear")
+        return F.interpolate(x, scale_factor=times, mode="bilinear")
+
+
+def down(x: Tensor, times: int = 2) -> Tensor:
+    return F.avg_pool2d(x, times)
+
+
+def resize(x: Tensor, size: Sequence[int]) -> Tensor:
+    with torch.autocast(x.device.type, enabled=False):
+        return F.interpolate(x, tuple(size), mode="bilinear")
 
 
 class Block(nn.Module):
@@ -58,6 +65,7 @@ class Attention(nn.Module):
 
     def __init__(self, width: int, side: int, depth: int) -> None:
         super().__init__()
+        self.side = side
         self.place = nn.Parameter(0.02 * torch.randn(1, side * side, width))
         block = timm.models.vision_transformer.Block
         self.blocks = nn.Sequential(
@@ -68,7 +76,8 @@ class Attention(nn.Module):
         )
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.blocks(x.flatten(2).mT + self.place).mT.reshape(x.shape).to(x.dtype)
+        place = resize(self.place.mT.unflatten(2, (self.side, self.side)), x.shape[2:])
+        return self.blocks(x.flatten(2).mT + place.flatten(2).mT).mT.reshape(x.shape).to(x.dtype)
 
 
 class PyramidPooling(nn.Module):
@@ -79,12 +88,12 @@ class PyramidPooling(nn.Module):
         self.merge = conv(inputs + 32 * len(self.bins), outputs)
 
     def forward(self, x: Tensor) -> Tensor:
-        side = x.shape[-1]
-        levels = [x]
+        side = 8
+        levels, square = [x], resize(x, (side, side))
         for bins, stage in zip(self.bins, self.stages, strict=True):
             stride = side // bins
-            pooled = F.avg_pool2d(x, side - (bins - 1) * stride, stride)
-            levels.append(resize(stage(pooled).relu(), side))
+            pooled = F.avg_pool2d(square, side - (bins - 1) * stride, stride)
+            levels.append(resize(stage(pooled).relu(), x.shape[2:]))
         return self.merge(torch.cat(levels, 1))
 
 
@@ -98,5 +107,5 @@ class Level(nn.Module):
         self.head = nn.Conv2d(width, 1, 1)
 
     def forward(self, x: Tensor, masks: list[Tensor]) -> tuple[Tensor, Tensor]:
-        x = self.block(x + self.masks(torch.cat([resize(m, x.shape[-1]) for m in masks], 1)))
+        x = self.block(x + self.masks(torch.cat(masks, 1)))
         return x, self.head(x)

@@ -9,6 +9,7 @@ from export.lite.layers import Standardise
 from export.lite.network import CONTEXT_WIDTH
 
 TEACHER = "vit_small_patch14_dinov2.lvd142m"
+_TEACHER_PATCH = 14
 _GRADIENT_WEIGHT = 5
 
 
@@ -54,11 +55,12 @@ class FeatureLoss(nn.Module):
     def __init__(self, pretrained: bool) -> None:
         super().__init__()
         self.standardise = Standardise()
-        self.teacher = timm.create_model(TEACHER, pretrained=pretrained, img_size=224)
+        self.teacher = timm.create_model(TEACHER, pretrained, img_size=224, dynamic_img_size=True)
         self.teacher.requires_grad_(False)
         self.head = nn.Sequential(nn.Linear(CONTEXT_WIDTH, 384), nn.GELU(), nn.Linear(384, 384))
 
     def forward(self, features: Tensor, picture: Tensor) -> Tensor:
-        small = self.standardise(F.interpolate(picture, (224, 224), mode="bilinear"))
+        side = _TEACHER_PATCH * features.shape[-1]
+        small = self.standardise(F.interpolate(picture, (side, side), mode="bilinear"))
         tokens = self.teacher.forward_features(small)[:, 1:]  # type: ignore[operator]
         return 1 - F.cosine_similarity(self.head(features.flatten(2).mT), tokens, dim=2).mean()

@@ -10,7 +10,7 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from export.lite.layers import Attention, Block, Level, PyramidPooling, Standardise, conv, resize
+from export.lite.layers import Attention, Block, Level, PyramidPooling, Standardise, conv, down, up
 
 ENCODER = "mobilenetv3_large_100.ra_in1k"
 CONTEXT_WIDTH = 96
@@ -61,11 +61,11 @@ class Context(nn.Module):
     def forward(self, at16: Tensor, at32: Tensor, hints: Tensor) -> Tensor:
         coarse = self.pyramid(self.attend32(at32 + self.hints32(hints)))
         hints = hints.expand(at16.shape[0], -1, -1, -1)
-        return self.mix16(resize(coarse, 16) + self.skip16(torch.cat([at16, hints], 1)))
+        return self.mix16(up(coarse) + self.skip16(torch.cat([at16, hints], 1)))
 
 
 class SubjectBranch(nn.Module):
-    """Features and three masks in [0, 1] in; the logits of what stands out."""
+    """Features and three stride-4 masks in [0, 1] in; the logits of what stands out."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -81,18 +81,19 @@ class SubjectBranch(nn.Module):
     def forward(self, features: Features, hints: Tensor) -> tuple[dict[int, list[Tensor]], Tensor]:
         """Return each pass's logits by stride, and the stride-16 context."""
         at2, at4, at8, at16, at32 = features
-        hints = resize(2 * hints - 1, 64)
+        hints = 2 * hints - 1
         context = self.context(at16, at32, self.hints16(hints))
 
         # The cascade: each pass's outputs replace input masks of the next.
-        initial, histogram, tracked = hints.split(1, dim=1)
-        x8, x4 = resize(self.up8(context), 32) + self.skip8(at8), self.skip4(at4)
-        x8, first8 = self.levels8[0](x8, [initial, histogram, tracked])
-        masks = [initial, first8.tanh(), tracked]
-        x8, second8 = self.levels8[1](x8, masks)
-        x4, second4 = self.levels4[0](x4 + resize(self.up4(x8), 64), masks)
-        masks = [initial, second8.tanh(), second4.tanh()]
-        x8, third8 = self.levels8[2](x8, masks)
-        x4, third4 = self.levels4[1](x4, [initial, third8.tanh(), second4.tanh()])
-        full = resize(third4, 256) + self.head1(resize(self.up2(x4), 128) + self.skip2(at2))
+        initial4, _, tracked4 = hints.split(1, dim=1)
+        initial8, histogram8, tracked8 = down(hints).split(1, dim=1)
+        x8, x4 = up(self.up8(context)) + self.skip8(at8), self.skip4(at4)
+        x8, first8 = self.levels8[0](x8, [initial8, histogram8, tracked8])
+        x8, second8 = self.levels8[1](x8, [initial8, first8.tanh(), tracked8])
+        x4, second4 = self.levels4[0](
+            x4 + up(self.up4(x8)), [initial4, up(first8.tanh()), tracked4]
+        )
+        x8, third8 = self.levels8[2](x8, [initial8, second8.tanh(), down(second4.tanh())])
+        x4, third4 = self.levels4[1](x4, [initial4, up(third8.tanh()), second4.tanh()])
+        full = up(third4, 4) + self.head1(up(self.up2(x4)) + self.skip2(at2))
         return {8: [first8, second8, third8], 4: [second4, third4], 1: [full]}, context

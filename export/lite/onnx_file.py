@@ -4,8 +4,10 @@ One file holds the encoder and every branch. ONNX Runtime runs all of a graph wh
 asked for, so each branch stands in an ``If`` with a switch of its own.
 """
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -14,6 +16,7 @@ from onnx import helper, numpy_helper
 from onnxscript import optimizer
 from torch import Tensor, nn
 
+from export.lite.layers import up
 from export.lite.network import Encoder, Features, SubjectBranch
 from export.lite.objects.network import ObjectBranch
 from salcam.core.errors import SalcamError
@@ -22,6 +25,7 @@ from salcam.refine.lite import NO_MEMORY, SWITCHES
 from salcam.refine.prompts import PROMPT_SIZE
 
 _OPSET = 18
+_CELLS = torch.export.dims("rows", "columns", min=4, max=16)  # of the features at stride 32
 
 
 class Lite(nn.Module):
@@ -37,21 +41,21 @@ class Lite(nn.Module):
 
     def find_subject(self, hints: Tensor, *features: Tensor) -> tuple[Tensor]:
         logits, _ = self.subject(Features(*features), hints[None])
-        return (logits[1][0].sigmoid().view(SIDE, SIDE),)
+        return (logits[1][0].sigmoid()[0, 0],)
 
     def describe(self, at16: Tensor, at32: Tensor) -> tuple[Tensor]:
         return (self.objects.describer(at16, at32),)
 
     def find_people(self, description: Tensor, at8: Tensor, at4: Tensor) -> tuple[Tensor]:
         logits = self.objects.people(description, at8, at4)[1]
-        return (nn.functional.interpolate(logits, SIDE, mode="bilinear").sigmoid()[0, 0],)
+        return (up(logits, 2).sigmoid()[0, 0],)
 
     def find_chosen(
         self, description: Tensor, prompts: Tensor, memory: Tensor, *fine: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         keys = self.objects.chooser.keys(description)
         chosen = self.objects.chooser(description, keys, fine, prompts[None], memory[None])
-        return chosen.logits[1][0].sigmoid().view(SIDE, SIDE), keys[0], chosen.confidence.sigmoid()
+        return chosen.logits[1][0].sigmoid()[0, 0], keys[0], chosen.confidence.sigmoid()
 
 
 class _Part(nn.Module):
@@ -68,7 +72,7 @@ def write_onnx(network: Lite, path: Path) -> None:
     network.cpu().eval().to(memory_format=torch.contiguous_format)
     values = {
         "picture": torch.zeros(SIDE, SIDE, 3, dtype=torch.uint8),
-        "hints": torch.zeros(3, SIDE, SIDE),
+        "hints": torch.zeros(3, SIDE // 4, SIDE // 4),
         "prompts": torch.zeros(2, PROMPT_SIZE, PROMPT_SIZE),
         "memory": torch.from_numpy(NO_MEMORY).repeat(512, 1),
     }
@@ -128,7 +132,8 @@ def read_onnx(path: Path) -> Lite:
 
 def _graph(part: _Part, inputs: dict[str, Tensor], outputs: list[str]) -> onnx.GraphProto:
     """One part's graph. Its weights keep their names, and its inner values get a prefix."""
-    free = tuple({0: "remembered"} if name == "memory" else None for name in inputs)
+    free = tuple(_free_sides(name, value) for name, value in inputs.items())
+    warnings.filterwarnings("ignore", "# The axis name")  # inputs share their sides, as they should
     program = torch.onnx.export(
         part.eval(),
         tuple(inputs.values()),
@@ -168,6 +173,15 @@ def _graph(part: _Part, inputs: dict[str, Tensor], outputs: list[str]) -> onnx.G
             map(renamed, list(node.output)),
         )
     return graph
+
+
+def _free_sides(name: str, value: Tensor) -> dict[int, Any]:
+    """The dimensions of an input that are left open: the memory's length, or height and width."""
+    if name == "memory":
+        return {0: "remembered"}
+    first = 0 if name == "picture" else value.ndim - 2
+    times = value.shape[first] * 32 // SIDE
+    return {first + axis: times * free if times > 1 else free for axis, free in enumerate(_CELLS)}
 
 
 def _optional(graph: onnx.GraphProto, switch: str) -> onnx.NodeProto:

@@ -17,9 +17,8 @@ from salcam.refine.prompts import Hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.histogram import histogram_map
 from salcam.saliency.initial_mask import initial_mask
-from salcam.saliency.maps import SIZE
 from salcam.saliency.settings import SaliencySettings
-from salcam.tracking.flow import IDENTITY, warp
+from salcam.tracking.flow import identity, warp
 
 _NOTHING = np.zeros((SIDE, SIDE), np.float32)
 
@@ -33,15 +32,19 @@ def plain_sample(photo: Photo) -> np.ndarray:
     """A photo just as the pipeline would present it."""
     rgb, mask = map(shrink, photo.read())
     rgb = stretched(rgb)
-    return pack(rgb, Hints(_initial(rgb), _histogram(rgb), None).stacked(), mask / 255)
+    return pack(rgb, Hints(_initial(rgb), _histogram(rgb), None).stacked(SIDE), mask / 255)
+
+
+def _thumbnail(rgb: np.ndarray) -> np.ndarray:
+    return shrink(shrink(rgb, SIDE // 2), SIDE // 4)
 
 
 def _initial(rgb: np.ndarray) -> np.ndarray:
-    return enlarge(initial_mask(dictionary_map(shrink(rgb, SIZE), SaliencySettings())), rgb)
+    return enlarge(initial_mask(dictionary_map(_thumbnail(rgb), SaliencySettings())), rgb)
 
 
 def _histogram(rgb: np.ndarray) -> np.ndarray:
-    return enlarge(histogram_map(shrink(rgb, SIZE)), rgb)
+    return enlarge(histogram_map(_thumbnail(rgb)), rgb)
 
 
 class Samples(IterableDataset):
@@ -63,7 +66,7 @@ class Samples(IterableDataset):
                 initial = other_initial[:, ::-1] if rng.random() < 0.3 else _NOTHING
             histogram = _histogram(rgb) if rng.random() < 0.8 else _NOTHING
             tracked = _tracked(truth, other_truth, initial, rng) if rng.random() < 0.4 else None
-            yield pack(rgb, Hints(initial, histogram, tracked).stacked(), truth)
+            yield pack(rgb, Hints(initial, histogram, tracked).stacked(SIDE), truth)
             other_truth = truth
 
 
@@ -86,5 +89,5 @@ def _tracked(
         mask = truth
     field = smooth_noise(rng, int(rng.integers(3, 9)), SIDE, 2)
     drift = rng.uniform(0.5, 7) * (field + rng.normal(0, 0.7, 2))
-    stale = warp(mask.astype(np.float32), IDENTITY + drift.astype(np.float32))
+    stale = warp(mask.astype(np.float32), identity(SIDE) + drift.astype(np.float32))
     return cv2.GaussianBlur(stale, (0, 0), rng.uniform(0.6, 3))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +12,19 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from export.lite.duts import Photo
+from export.lite.layers import down, resize
 from export.lite.loop import DEVICE, WORKERS, optimisers_for, run
 from export.lite.losses import FeatureLoss, cascade_loss
 from export.lite.network import Encoder, SubjectBranch
 from export.lite.objects.labels import LabelledPhoto
 from export.lite.samples import Samples, plain_sample
+from salcam.core.resize import ANALYSIS_SIZE, VIDEO_SIZE
 
 ENCODER_RATE, BRANCH_RATE, TUNING_RATE = 5e-4, 2e-3, 3e-4
 FEATURE_WEIGHT = 2.0
 POOL_BATCHES = 100
+SIDES = ANALYSIS_SIZE, VIDEO_SIZE
+"""Steps take turns at the size of a full keyframe and at that of a glance."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,8 @@ def train_subject(
     parts = nn.ModuleList(rates).train(not recipe.tuning)
 
     def losses(seed: int) -> Iterator[Tensor]:
-        for packed in _batches(Samples(photos, rooms, seed), recipe):
-            picture, hints, truth = _unpack(packed)
+        for packed, side in zip(_batches(Samples(photos, rooms, seed), recipe), cycle(SIDES)):
+            picture, hints, truth = _unpack(packed, side)
             with torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda"):
                 logits, context = branch(encoder(_recolour(picture)), hints)
                 imitation = feature_loss(context, picture) if feature_loss else 0
@@ -63,7 +68,7 @@ def train_subject(
 
     def validate() -> str:
         parts.eval()
-        scores = _validate(encoder, branch, held_out())
+        scores = "; ".join(_validate(encoder, branch, held_out(), side) for side in SIDES)
         parts.train(not recipe.tuning)
         return scores
 
@@ -88,9 +93,9 @@ def _batches(samples: Samples, recipe: Recipe) -> Iterator[Tensor]:
         yield batch
 
 
-def _unpack(packed: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    picture, hints, truth = (part.float().permute(0, 3, 1, 2) for part in packed.split(3, dim=3))
-    return picture, hints / 255, truth / 255
+def _unpack(packed: Tensor, side: int) -> tuple[Tensor, Tensor, Tensor]:
+    picture, hints, truth = resize(packed.float().permute(0, 3, 1, 2), (side, side)).split(3, dim=1)
+    return picture, down(hints, 4) / 255, truth / 255
 
 
 def _recolour(picture: Tensor) -> Tensor:
@@ -106,13 +111,13 @@ def _recolour(picture: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _validate(encoder: Encoder, branch: SubjectBranch, held_out: Tensor) -> str:
+def _validate(encoder: Encoder, branch: SubjectBranch, held_out: Tensor, side: int) -> str:
     scores = []
     for packed in held_out.split(16):
-        picture, hints, truth = _unpack(packed)
+        picture, hints, truth = _unpack(packed, side)
         with torch.autocast(packed.device.type, torch.bfloat16, enabled=packed.is_cuda):
             mask = branch(encoder(picture), hints)[0][1][0].float().sigmoid()
         found, true = mask >= 0.5, truth >= 0.5
         iou = (found & true).sum((1, 2, 3)) / (found | true).sum((1, 2, 3)).clamp(min=1)
         scores.append(torch.stack([iou, (mask - truth).abs().mean((1, 2, 3))], 1))
-    return "IoU {:.4f}, MAE {:.4f}".format(*torch.cat(scores).mean(0).tolist())
+    return "at {}, IoU {:.4f}, MAE {:.4f}".format(side, *torch.cat(scores).mean(0).tolist())

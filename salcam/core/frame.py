@@ -1,11 +1,13 @@
 """The picture that travels from a source to the pipeline."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from salcam.core.errors import SalcamError
+from salcam.core.resize import reduced
 from salcam.core.transparency import Backdrop
 
 ASSUMED_FPS = 30
@@ -22,6 +24,11 @@ class Frame:
     """Seconds since the source's first frame."""
     still: bool = False
     """A photo, unrelated to the frames before it."""
+
+    @cached_property
+    def halved(self) -> np.ndarray:
+        """The means of 2×2 pixels, which the analysis and every simulator start from."""
+        return reduced(self.rgb, *(min(length, 2) for length in self.rgb.shape[:2]))
 
 
 def as_rgb(picture: np.ndarray) -> np.ndarray:

@@ -13,10 +13,10 @@ from salcam.core.resize import Window, averaged, enlarge, shrink
 Kind = Literal["person", "object"]
 MOST_OBJECTS = 32
 """Of more pieces than this, a map's largest count."""
-_COARSE = 64  # the side at which maps are compared
+_COARSE = 48  # the side at which maps are compared
 _MOSTLY = 0.6
 _PERSON = 0.72  # a person's mean on the people's map, which spills weakly over what they hold
-_RIM = np.ones((7, 7), np.uint8)  # by which two maps of one thing may differ
+_RIM = 0.012  # of the side: by which two maps of one thing may differ
 _BYSTANDER = 0.008  # of the picture: what is left of a piece beside the subject, to be a thing
 _LEAST_AREA = 0.0002  # of the picture: a smaller piece counts only if it is the largest
 
@@ -80,10 +80,10 @@ class SceneObject:
 
 def pieces(mask: np.ndarray) -> list[np.ndarray]:
     """The connected parts of a ``bool`` mask, largest first, without the specks."""
-    if not mask.any():
-        return []
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    if count <= 2:
+        return [mask] * (count - 1)
+    areas = np.bincount(labels[mask])[1:]  # OpenCV's own statistics take five times as long
     order = np.argsort(-areas, kind="stable")[:MOST_OBJECTS].tolist()
     least = min(_LEAST_AREA * mask.size, areas.max())
     return [labels == index + 1 for index in order if areas[index] >= least]
@@ -125,7 +125,8 @@ def _not_taken(mask: np.ndarray, taken: np.ndarray) -> list[np.ndarray]:
     if np.vdot(taken, cover) < _MOSTLY * cover.sum():
         return [mask]
     left = (mask & (enlarge(taken, mask) < THRESHOLD)).view(np.uint8)
-    parts = pieces(cv2.morphologyEx(left, cv2.MORPH_OPEN, _RIM) > 0)
+    rim = np.ones((2 * round(_RIM * len(mask)) + 1,) * 2, np.uint8)
+    parts = pieces(cv2.morphologyEx(left, cv2.MORPH_OPEN, rim) > 0)
     return [part for part in parts if np.count_nonzero(part) > _BYSTANDER * part.size]
 
 

@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 
 ANALYSIS_SIZE = 256
-"""Side of the square that every frame is squeezed to for analysis, in pixels."""
+"""Side of the square that a photo, or a window of a picture, is squeezed to for analysis."""
+VIDEO_SIZE = 192
+"""The same for a video's frame, which has less time and is helped by the frames before it."""
 
 
 class Window(NamedTuple):
@@ -58,12 +60,19 @@ def shrink(picture: np.ndarray, side: int = ANALYSIS_SIZE) -> np.ndarray:
     """Squeeze a picture or map to ``side`` × ``side``, at a cost that its size does not change."""
     # OpenCV's area filter is slow at most ratios. Reducing by an even step reads midway between
     # pixels, so that each sample is a mean of four; the last step, under threefold, misses little.
-    size = picture.shape[1::-1]
-    reduced = tuple(length // max(2 * int(length / (2.75 * side)), 1) for length in size)
-    for goal in reduced, (side, side):
-        if picture.shape[1::-1] != goal:
-            picture = cv2.resize(picture, goal, interpolation=cv2.INTER_LINEAR)
-    return picture
+    height, width = picture.shape[:2]
+    if max(height, width) >= 2.75 * side:
+        across, down = (2 * int(length / (2.75 * side)) or 1 for length in (width, height))
+        if min(height, width) >= 2 * side:  # halving both sides is quicker than halving one
+            across, down = max(across, 2), max(down, 2)
+        picture = cv2.resize(picture, (width // across, height // down))
+    return picture if picture.shape[:2] == (side, side) else cv2.resize(picture, (side, side))
+
+
+def reduced(picture: np.ndarray, down: int, across: int) -> np.ndarray:
+    """Shrink by whole steps. An even step reads midway between two pixels, and takes their mean."""
+    height, width = picture.shape[0] // down, picture.shape[1] // across
+    return cv2.resize(picture[: height * down, : width * across], (width, height))
 
 
 def fitted_size(picture: np.ndarray, width: int, height: int) -> tuple[int, int]:

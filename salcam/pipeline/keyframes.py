@@ -4,20 +4,21 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from salcam.config import Config
 from salcam.core.masks import THRESHOLD
 from salcam.core.patch import Look, Patch
-from salcam.core.resize import Window, cropped, enlarge, shrink, window_around
+from salcam.core.resize import ANALYSIS_SIZE, VIDEO_SIZE, Window, cropped, shrink, window_around
 from salcam.pipeline.observer import Observation
-from salcam.refine.exposure import inside_bars, level_table, stretched
+from salcam.refine.exposure import level_table
 from salcam.refine.load import Networks, load_networks
 from salcam.refine.local_step import sharpened
 from salcam.refine.prompts import Hints
 from salcam.saliency.dictionary import dictionary_map
 from salcam.saliency.initial_mask import initial_mask
-from salcam.saliency.maps import SIZE
+from salcam.saliency.maps import SIZE, working_picture
 from salcam.saliency.pop_out import pop_out
 from salcam.tracking.favouring import favour_movers
 from salcam.tracking.movers import Movement
@@ -35,51 +36,71 @@ class Scene(NamedTuple):
 class KeyframeStages:
     """Runs the keyframe stages as far as the configuration asks."""
 
-    def __init__(self, config: Config, networks: Networks | None = None) -> None:
-        self._config = config
+    def __init__(
+        self, config: Config, networks: Networks | None = None, finds_people: bool = True
+    ) -> None:
+        self._config, self._finds_people = config, finds_people
+        self._first_scale = config.saliency.model_copy(update={"scales": 1})
         self.networks = None
         if config.pipeline.stage == "refined":
             self.networks = networks or load_networks(config.refiner)
 
     def answer(
-        self, seen: Observation, tracked: np.ndarray | None = None, movement: Movement | None = None
+        self,
+        seen: Observation,
+        tracked: np.ndarray | None = None,
+        movement: Movement | None = None,
+        glance: bool = False,
     ) -> Scene:
+        """A ``glance`` takes half the time: it looks less finely, and only for the subject."""
         if self.networks is None:
-            saliency = dictionary_map(shrink(seen.small_rgb, SIZE), self._config.saliency)
+            saliency = dictionary_map(working_picture(seen.frame.rgb), self._config.saliency)
             stops = self._config.pipeline.stage == "dictionary"
             return Scene(saliency if stops else initial_mask(saliency))
 
-        window = inside_bars(seen.small_rgb)
-        subject, people = self._through(window, seen, tracked)
+        window = seen.inside_bars
+        subject, people = self._through(window, seen, tracked, glance)
         if subject.max() < THRESHOLD and (
             spot := pop_out(shrink(cropped(seen.small_rgb, window), SIZE))
         ):
             rgb = seen.frame.rgb
             closer = window_around(window.outer(*spot), max(rgb.shape[:2]) / _FAR_ZOOM, rgb)
-            far, _ = self._through(closer, seen, tracked)
+            far, _ = self._through(closer, seen, tracked, glance)
             # What fills that window was large enough to be seen before, and was passed over.
             if np.mean(far >= THRESHOLD) < _FAR_SHARE * closer.area:
                 subject = far
         if movement:
-            subject = favour_movers(shrink(subject), movement, self.look(seen), seen.frame.rgb)
+            subject = shrink(subject, VIDEO_SIZE)
+            subject = favour_movers(subject, movement, self.look(seen), seen.frame.rgb)
         return Scene(subject, people)
 
     def _through(
-        self, window: Window, seen: Observation, tracked: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The subject and the people in one window, as maps of the whole frame."""
+        self, window: Window, seen: Observation, tracked: np.ndarray | None, glance: bool
+    ) -> Scene:
+        """What one window shows, as maps of the whole frame."""
         assert self.networks
+        refiner, objects = self.networks
         frame = replace(seen.frame, rgb=cropped(seen.frame.rgb, window))
-        picture = stretched(seen.small_rgb if window == Window() else shrink(frame.rgb))
-        initial = initial_mask(dictionary_map(shrink(picture, SIZE), self._config.saliency))
-        hints = Hints(
-            enlarge(initial, picture),
-            enlarge(cropped(seen.histogram, window), picture),
-            None if tracked is None else Patch(tracked).over(window),
+        side = VIDEO_SIZE if glance and refiner.is_light else ANALYSIS_SIZE
+        is_at_hand = window == Window() and side == len(seen.small_rgb)
+        picture = seen.small_rgb if is_at_hand else shrink(frame.rgb, side)
+        picture = cv2.LUT(
+            picture, seen.levels if window == seen.inside_bars else level_table(picture)
         )
-        subject, people = self.networks.refiner.refine(frame, picture, hints)
-        people = self.networks.objects.people(picture) if people is None else people
-        return Patch(subject, window).whole(), Patch(people, window).whole()
+
+        working = shrink(picture, side // 2)
+        working = shrink(working, side // 4) if refiner.is_light else working
+        settings = self._first_scale if glance and refiner.is_light else self._config.saliency
+        hints = Hints(
+            initial_mask(dictionary_map(working, settings)),
+            cropped(seen.coarse_histogram, window),
+            None if tracked is None else Patch(tracked).over(window, tracked.shape),
+        )
+        if glance or not self._finds_people:
+            return Scene(Patch(refiner.subject(frame, picture, hints), window).whole())
+        subject, people = refiner.refine(frame, picture, hints)
+        people = objects.people(picture) if people is None else people
+        return Scene(Patch(subject, window).whole(), Patch(people, window).whole())
 
     def sharpened(self, subject: np.ndarray, seen: Observation) -> np.ndarray:
         """A photo's map after the local step, if the settings ask for it."""
@@ -90,5 +111,4 @@ class KeyframeStages:
     def look(self, seen: Observation) -> Look:
         """Looks for single objects in this frame."""
         assert self.networks
-        levels = level_table(cropped(seen.small_rgb, inside_bars(seen.small_rgb)))
-        return partial(self.networks.objects.look, seen.frame.rgb, levels)
+        return partial(self.networks.objects.look, seen.frame.rgb, seen.levels)

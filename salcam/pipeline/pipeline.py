@@ -20,6 +20,8 @@ from salcam.pipeline.photo import photo_result
 from salcam.pipeline.runner import KeyframeRunner
 from salcam.pipeline.shot import Shot
 from salcam.refine.load import Networks
+from salcam.saliency.dictionary import dictionary_saliency
+from salcam.saliency.histogram import histogram_saliency
 
 
 class Pipeline:
@@ -32,6 +34,8 @@ class Pipeline:
         By default a keyframe is answered before ``process`` returns, so the same frames always give
         the same results. Live, keyframes run on a thread and ``process`` never waits: a late answer
         is moved forward to the present frame.
+    people : bool
+        False saves the time of looking for people. The subject is the same.
     networks : optional
         Stand in for those that the settings name. Not part of the public promise.
 
@@ -43,14 +47,20 @@ class Pipeline:
     """
 
     def __init__(
-        self, config: ConfigLike = None, *, live: bool = False, networks: Networks | None = None
+        self,
+        config: ConfigLike = None,
+        *,
+        live: bool = False,
+        people: bool = True,
+        networks: Networks | None = None,
     ) -> None:
         self._config = as_config(config)
-        self._stages = KeyframeStages(self._config, networks)
+        self._stages = KeyframeStages(self._config, networks, people)
         networks = self._stages.networks
         self.refiner_name = networks.refiner.name if networks else "none"
         self.refiner_device = networks.refiner.device if networks else "CPU"
         self._runner = KeyframeRunner(live)
+        self._has_keyframes = self._config.pipeline.stage != "histogram"
         self._closed = False
         self._new_ids = itertools.count(1)
         self.reset()
@@ -76,7 +86,7 @@ class Pipeline:
     def reset(self) -> None:
         """Forget all earlier frames and the choice, as for a new source."""
         self.release()
-        self._observer = Observer(tracks=self._config.pipeline.stage != "histogram")
+        self._observer = Observer(self._has_keyframes, self._runner.live)
         self._shot = self._new_shot()
 
     def choose(
@@ -116,7 +126,9 @@ class Pipeline:
     def warm_up(self) -> None:
         """Compile and load the classical stages, so that the first frame does not have to."""
         rgb = shrink(np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8))
-        Pipeline(self._config.updated({"refiner.model": "none"})).process(rgb)
+        histogram_saliency(rgb)
+        if self._has_keyframes:
+            dictionary_saliency(rgb)
 
     def process(self, frame: Frame | np.ndarray) -> Result:
         """Analyse the next frame.
@@ -143,7 +155,7 @@ class Pipeline:
         if self._closed and self._runner.live:
             raise SalcamError("This live pipeline is closed. Make a new one.")
         follower = self._choice.follower_at(seen.frame.time_s, seen.starts_shot)
-        if seen.frame.still and seen.motion and not self._runner.live:
+        if seen.frame.still and self._has_keyframes and not self._runner.live:
             return photo_result(seen, self._stages, follower)
         if seen.starts_shot:
             self._shot = self._new_shot()

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from salcam.core.patch import Sighting
-from salcam.core.resize import shrink
 from salcam.core.result import Result
 from salcam.pipeline.choice import with_choice
 from salcam.pipeline.keyframes import KeyframeStages, Scene
@@ -52,7 +51,7 @@ class Shot:
         """Take the shot's next frame."""
         frame, subject, answered = seen.frame, None, False
         if seen.motion:
-            self._tracker.advance(seen.motion, seen.elapsed_s)
+            self._tracker.advance(seen.small_rgb, seen.motion, seen.elapsed_s)
             self._identities.advance(seen.motion)
             self._movers.advance(seen.motion, seen.elapsed_s)
             answered = self._collect()
@@ -82,10 +81,13 @@ class Shot:
         assert seen.motion
         time_s, settings, tracked = seen.frame.time_s, self._settings, self._tracker.answer
         stretch = _SCENE_STRETCH if follower else 1
-        scene_due = self._schedule.is_due(time_s, seen.motion, seen.histogram, stretch)
+        scene_due = self._schedule.is_due(
+            time_s, seen.motion, lambda: seen.coarse_histogram, stretch
+        )
         look_due = follower and follower.is_due(time_s, settings.keyframe_interval_s)
         if not (scene_due or look_due):
             return
+        glance = self._schedule.is_glance(time_s)
         if scene_due:
             self._schedule.mark(time_s, seen.motion)
             if self._runner.live:
@@ -96,7 +98,7 @@ class Shot:
         favoured = movement if settings.favour_followed and not follower else None
 
         def work() -> tuple[Scene | None, Sighting | None]:
-            scene = self._stages.answer(seen, tracked, favoured) if scene_due else None
+            scene = self._stages.answer(seen, tracked, favoured, glance) if scene_due else None
             return scene, task.run(self._stages.look(seen)) if task else None
 
         self._keyframe = _Keyframe(self._runner.start(work), seen, follower, task)
@@ -111,8 +113,7 @@ class Shot:
             return False
         scene, sighting = answer
         if scene:
-            people = None if scene.people is None else shrink(scene.people)
-            self._tracker.accept(shrink(scene.subject), people, seen.small_rgb, seen.colour_levels)
+            self._tracker.accept(*scene, seen.small_rgb, seen.colour_levels)
         if follower and task and sighting:
             follower.accept(task, sighting)
         self._answered_s = seen.frame.time_s

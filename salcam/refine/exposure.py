@@ -16,13 +16,19 @@ _RIM_DEPTH = 0.05  # of the side, at most
 
 def level_table(rgb: np.ndarray) -> np.ndarray:
     """The ``uint8`` look-up table that stretches a dim or pale picture over the whole range."""
-    counts = cv2.calcHist([rgb.reshape(len(rgb), -1)], [0], None, [256], [0, 256]).cumsum()
+    counts = _counts(rgb)
     low, high = np.searchsorted(counts, counts[-1] * np.array([_CLIPPED, 1 - _CLIPPED]))
-    grain = np.median(cv2.absdiff(rgb[::16, 1:], rgb[::16, :-1])) if rgb.shape[1] > 1 else 0
+    steps = _counts(cv2.absdiff(rgb[::16, 1:], rgb[::16, :-1])) if rgb.shape[1] > 1 else counts[:1]
+    grain = np.searchsorted(steps, steps[-1] / 2)
     gain = min(255 / max(high - low, 1), MAX_GAIN, max(_MOST_GRAIN / max(float(grain), 1), 1))
     # What the gain cannot fill is shared out as it was, so a dark wall stays the darker.
     offset = (255 - gain * (high - low)) * low / max(255 - (high - low), 1)
     return np.rint((np.arange(256) - low) * gain + offset).clip(0, 255).astype(np.uint8)
+
+
+def _counts(rgb: np.ndarray) -> np.ndarray:
+    """For each level, how many values of any channel are at most that."""
+    return cv2.calcHist([rgb.reshape(len(rgb), -1)], [0], None, [256], [0, 256]).cumsum()
 
 
 def stretched(rgb: np.ndarray) -> np.ndarray:
@@ -32,8 +38,8 @@ def stretched(rgb: np.ndarray) -> np.ndarray:
 def inside_bars(rgb: np.ndarray) -> Window:
     """The picture without its black bars: a wide pair, as letterboxing adds, or a narrow rim."""
     sides = rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]
-    if min(np.mean(side > 255 * _BAR_LEVEL) for side in sides) > 0.5:  # as in most, at a glance
-        return Window()
+    if all(2 * np.count_nonzero(side > int(255 * _BAR_LEVEL)) > side.size for side in sides):
+        return Window()  # as most pictures are
     red, green, blue = cv2.split(rgb)
     level = cv2.max(cv2.max(red, green), blue)
     brightest = int(level.max())

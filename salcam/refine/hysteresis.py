@@ -19,6 +19,6 @@ def whole_people(chance: np.ndarray) -> np.ndarray:
     regions = np.asarray(labels, np.int32)
     is_person = np.zeros(count, np.uint8)
     is_person[regions[chance >= STRONG]] = 1
-    with_rim = cv2.dilate(is_person.take(regions), np.ones((5, 5)))
+    with_rim = cv2.dilate(is_person.take(regions), np.ones((3, 3)))
     rising, above = chance / WEAK, 1 + (chance - WEAK) / (1 - WEAK)  # WEAK becomes the threshold
     return (THRESHOLD * np.minimum(rising, above)).clip(0, 1) * with_rim

@@ -20,7 +20,7 @@ SUBJECT_INPUTS = {"picture": (SIDE, SIDE, 3), "hints": (3, SIDE, SIDE)}
 SWITCHES = "find_subject", "find_people", "find_chosen"
 """The inputs that turn on each branch of a whole file."""
 _NOT_ASKED = {
-    "hints": np.zeros(SUBJECT_INPUTS["hints"], np.float32),
+    "hints": np.zeros((3, SIDE // 4, SIDE // 4), np.float32),
     "prompts": stack_prompts(None),
     "memory": NO_MEMORY,
     **dict.fromkeys(SWITCHES, np.array(False)),
@@ -32,11 +32,13 @@ class SubjectOnlyLite(Refiner):
     """A file with the subject branch alone."""
 
     def refine(self, frame: Frame, small_rgb: np.ndarray, hints: Hints) -> tuple[np.ndarray, None]:
-        return self.network.run(picture=small_rgb, hints=hints.stacked()).clip(0, 1), None
+        return self.network.run(picture=small_rgb, hints=hints.stacked(SIDE)).clip(0, 1), None
 
 
 class Lite(Refiner):
     """Finds the subject, people and a chosen object, each in one pass at the analysis size."""
+
+    is_light = True
 
     @staticmethod
     def fits(network: Network) -> bool:
@@ -45,9 +47,13 @@ class Lite(Refiner):
     def refine(
         self, frame: Frame, small_rgb: np.ndarray, hints: Hints
     ) -> tuple[np.ndarray, np.ndarray]:
-        told = hints.stacked()
+        told = hints.stacked(len(small_rgb) // 4)
         found = self._run("mask people", small_rgb, hints=told, find_subject=_ON, find_people=_ON)
         return found[0], whole_people(found[1])
+
+    def subject(self, frame: Frame, small_rgb: np.ndarray, hints: Hints) -> np.ndarray:
+        told = hints.stacked(len(small_rgb) // 4)
+        return self._run("mask", small_rgb, hints=told, find_subject=_ON)[0]
 
     def people(self, small_rgb: np.ndarray) -> np.ndarray:
         return whole_people(self._run("people", small_rgb, find_people=_ON)[0])

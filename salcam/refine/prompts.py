@@ -6,23 +6,26 @@ from typing import NamedTuple
 import numpy as np
 
 from salcam.core.patch import Point
-from salcam.core.resize import averaged
+from salcam.core.resize import averaged, shrink
 
 PROMPT_SIZE = 64
 _POINT_VARIANCE = 2.25  # of a point's bump, in prompt pixels squared
 
 
 class Hints(NamedTuple):
-    """Three guesses at the subject, as maps of the analysis size."""
+    """Three guesses at the subject, as maps of the whole picture, each at any size."""
 
     initial: np.ndarray
     histogram: np.ndarray
     tracked: np.ndarray | None
 
-    def stacked(self) -> np.ndarray:
-        """``float32`` (3, H, W). No tracked mask is one half, as 0 says that nothing was there."""
-        past = np.full_like(self.initial, 0.5) if self.tracked is None else self.tracked
-        return np.stack([self.initial, self.histogram, past])
+    def stacked(self, side: int) -> np.ndarray:
+        """``float32`` (3, side, side). No tracked mask is one half: 0 says "nothing was here"."""
+        planes = np.full((3, side, side), 0.5, np.float32)
+        for plane, hint in zip(planes, self, strict=True):
+            if hint is not None:
+                plane[:] = averaged(hint, side) if len(hint) > side else shrink(hint, side)
+        return planes
 
 
 def stack_prompts(rough: np.ndarray | None, points: Iterable[Point] = ()) -> np.ndarray:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 class Refiner(ABC):
     has_local_step = False
     """Whether it sharpens a large photo's edges by itself."""
+    is_light = False
+    """Whether it also takes the smaller picture of a glance, and needs only coarse hints."""
 
     def __init__(self, network: "Network", name: str | None = None) -> None:
         self.network, self.name = network, name or network.path.name
@@ -26,6 +28,10 @@ class Refiner(ABC):
         self, frame: Frame, small_rgb: np.ndarray, hints: Hints
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """The subject's map at any size; and people's, if this network finds them."""
+
+    def subject(self, frame: Frame, small_rgb: np.ndarray, hints: Hints) -> np.ndarray:
+        """The subject's map alone, which may take less time."""
+        return self.refine(frame, small_rgb, hints)[0]
 
     def interrupt(self) -> None:
         """Make the run under way on another thread, and every later one, fail at once."""

@@ -1,5 +1,8 @@
 """Which superpixels make up the background dictionary."""
 
+import math
+import statistics
+
 import numpy as np
 
 from salcam.core.jit import kernel
@@ -33,7 +36,7 @@ def border_sides(labels: np.ndarray, count: int) -> np.ndarray:
 def geodesic_distances(labels: np.ndarray, lab: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """Shortest paths (sources, all), where a step between neighbours costs their Lab distance."""
     touching = np.zeros((len(lab), len(lab)), bool)
-    _mark_neighbours(labels, touching)
+    touching[labels[1:], labels[:-1]] = touching[labels[:, 1:], labels[:, :-1]] = True
     one, other = np.divmod(np.flatnonzero(touching | touching.T), len(lab))
     paths = np.full((len(lab), len(sources)), _UNREACHED, np.float32)
     paths[sources, np.arange(len(sources))] = 0
@@ -53,7 +56,8 @@ def background_atoms(
 
 def kept_atoms(log_odds: np.ndarray) -> np.ndarray:
     """Which atoms stay, given each one's log odds of being object. At least half always do."""
-    return log_odds <= max(np.log(CUT_PROBABILITY / (1 - CUT_PROBABILITY)), np.median(log_odds))
+    middle = statistics.median(log_odds.tolist())
+    return log_odds <= max(math.log(CUT_PROBABILITY / (1 - CUT_PROBABILITY)), middle)
 
 
 def border_cues(
@@ -84,14 +88,6 @@ def border_cues(
 def _affinity(distance: np.ndarray) -> np.ndarray:
     # The cap keeps the result clear of subnormal numbers, which are slow.
     return np.exp(-np.minimum(np.square(distance) / (2 * _COLOUR_SIGMA**2), 30))
-
-
-@kernel
-def _mark_neighbours(labels: np.ndarray, touching: np.ndarray) -> None:
-    for y in range(labels.shape[0]):
-        for x in range(labels.shape[1]):
-            touching[labels[y, x], labels[max(y - 1, 0), x]] = True
-            touching[labels[y, x], labels[y, max(x - 1, 0)]] = True
 
 
 @kernel

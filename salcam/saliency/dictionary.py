@@ -7,12 +7,13 @@ they cannot reconstruct is the object.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from salcam.core.frame import as_rgb
-from salcam.core.resize import enlarge, shrink
+from salcam.core.resize import enlarge
 from salcam.saliency.background import background_atoms
-from salcam.saliency.maps import PLACES, SIZE, normalise, region_means, to_lab
+from salcam.saliency.maps import normalise, places, region_means, to_lab, working_picture
 from salcam.saliency.residuals import cluster, dense_error, propagate, sparse_error
 from salcam.saliency.settings import SaliencySettings
 from salcam.saliency.superpixels import superpixels
@@ -42,15 +43,16 @@ class Segmentation(NamedTuple):
 def dictionary_saliency(rgb: np.ndarray) -> np.ndarray:
     """Saliency of a picture against its border: ``float32`` in [0, 1], at the picture's size."""
     rgb = as_rgb(rgb)
-    return enlarge(dictionary_map(shrink(shrink(rgb), SIZE), SaliencySettings()), rgb)
+    return enlarge(dictionary_map(working_picture(rgb), SaliencySettings()), rgb)
 
 
 def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
-    """The same, for a picture already at the working size."""
-    if (rgb == rgb[0, 0]).all():  # a blank picture, in which position alone would give errors
-        return np.zeros((SIZE, SIZE), np.float32)
-    total = np.zeros((2, SIZE, SIZE), np.float32)
-    total_weight = np.full((SIZE, SIZE), 1e-9, np.float32)
+    """The same, for a small square picture."""
+    shape = rgb.shape[:2]
+    if not cv2.meanStdDev(rgb)[1].any():  # blank: position alone would give errors
+        return np.zeros(shape, np.float32)
+    total = np.zeros((2, *shape), np.float32)
+    total_weight = np.full(shape, 1e-9, np.float32)
     for labels, pixels, features, lab, place in segmentations(rgb, settings.scales):
         chosen = background_atoms(labels, lab, place, settings.dictionary_cut)
         errors = [normalise(f(features, features[chosen])) for f in (dense_error, sparse_error)]
@@ -63,22 +65,23 @@ def dictionary_map(rgb: np.ndarray, settings: SaliencySettings) -> np.ndarray:
 
 
 def segmentations(rgb: np.ndarray, scales: int) -> Iterator[Segmentation]:
-    """A working-size picture's superpixels at the first ``scales`` of ``SCALES``."""
+    """A small square picture's superpixels at the first ``scales`` of ``SCALES``."""
     unit, span = to_lab(rgb)
     lab = unit * span
-    pixels = np.dstack([rgb * np.float32(1 / 255), unit, PLACE_WEIGHT * PLACES])
+    pixels = cv2.merge([rgb * np.float32(1 / 255), unit, PLACE_WEIGHT * places(len(rgb))])
     for count, compactness in SCALES[:scales]:
         labels = superpixels(lab, count, compactness)
         _, features = region_means(labels, pixels, int(labels.max()) + 1)
         if len(features) > 1:  # a fine pattern can merge into a single superpixel
-            colours, places = features[:, 3:6] * span, features[:, 6:] / PLACE_WEIGHT
-            yield Segmentation(labels, pixels, features, colours, places)
+            colours, centroids = features[:, 3:6] * span, features[:, 6:] / PLACE_WEIGHT
+            yield Segmentation(labels, pixels, features, colours, centroids)
 
 
 def focus(error: np.ndarray) -> np.ndarray:
     """Weight a map by a Gaussian midway between its centre of mass and the picture's centre."""
-    place = PLACES[0, :, 0]
-    middles = (np.average(place, weights=error.sum(axis) + 1e-9) / 2 + 0.25 for axis in (0, 1))
+    place = places(len(error))[0, :, 0]
+    masses = (error.sum(axis) + 1e-9 for axis in (0, 1))
+    middles = (place @ mass / mass.sum() / 2 + 0.25 for mass in masses)
     across, down = (np.exp(-np.square((place - at) / FOCUS_SIGMA) / 2) for at in middles)
     return normalise(error * down[:, None] * across)
 

@@ -5,12 +5,14 @@ centroid's. A background that surrounds the object has its centroid in the middl
 up. docs/methods.md lists the others.
 """
 
+import functools
+
 import cv2
 import numpy as np
 
 from salcam.core.frame import as_rgb
-from salcam.core.resize import enlarge, shrink
-from salcam.saliency.maps import PLACES, SIZE, distances, normalise, region_means, to_lab
+from salcam.core.resize import enlarge
+from salcam.saliency.maps import distances, normalise, places, region_means, to_lab, working_picture
 from salcam.saliency.otsu import otsu_levels
 from salcam.saliency.reconstruction import close_by_reconstruction, open_by_reconstruction
 
@@ -21,25 +23,29 @@ SPECK_RADIUS = 0.035
 TOP_QUANTILE = 0.98
 """The quantile of the map that is stretched to 1."""
 GAMMA = 1.5
-_PLACES = np.dstack([PLACES, np.linalg.norm(PLACES - 0.5, axis=2)])
 
 
 def histogram_saliency(rgb: np.ndarray) -> np.ndarray:
     """Saliency of a picture by colour contrast: ``float32`` in [0, 1], at the picture's size."""
     rgb = as_rgb(rgb)
-    return enlarge(histogram_map(shrink(shrink(rgb), SIZE)), rgb)
+    return enlarge(histogram_map(working_picture(rgb)), rgb)
 
 
 def histogram_map(rgb: np.ndarray, levels: np.ndarray | None = None) -> np.ndarray:
-    """The same, for a picture already at the working size, and perhaps its ``colour_levels``."""
+    """The same, for a small square picture, and perhaps its ``colour_levels``."""
     regions = colour_regions(rgb, colour_levels(rgb) if levels is None else levels)
     weight, colour = region_means(regions, to_lab(rgb)[0], LEVELS**3)
-    _, place = region_means(regions, _PLACES, LEVELS**3)
+    _, place = region_means(regions, _places_and_radii(len(rgb)), LEVELS**3)
     used = weight > 0
     score = np.zeros(LEVELS**3, np.uint8)
     contrast = spatial_contrast(weight[used], colour[used], place[used, :2])
     score[used] = np.rint(255 * normalise(contrast * np.exp(-place[used, 2] / CENTRE_ALPHA**2)))
     return clean(score.take(regions))
+
+
+@functools.cache
+def _places_and_radii(side: int) -> np.ndarray:
+    return np.dstack([places(side), np.linalg.norm(places(side) - 0.5, axis=2)])
 
 
 def colour_levels(rgb: np.ndarray) -> np.ndarray:
@@ -66,7 +72,9 @@ def spatial_contrast(weight: np.ndarray, colour: np.ndarray, centroid: np.ndarra
 
 def clean(score: np.ndarray) -> np.ndarray:
     """Remove specks and holes from a ``uint8`` map, then stretch the values above its mean."""
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(SPECK_RADIUS * SIZE) + 1,) * 2)
+    disc = cv2.getStructuringElement(
+        cv2.MORPH_ELLIPSE, (2 * round(SPECK_RADIUS * len(score)) + 1,) * 2
+    )
     score = close_by_reconstruction(open_by_reconstruction(score, disc), disc)
     share = cv2.calcHist([score], [0], None, [256], [0, 256]).ravel() / score.size
     values = np.arange(256, dtype=np.float32)

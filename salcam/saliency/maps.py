@@ -1,17 +1,28 @@
 """What the two methods share: their working size, colour space and sums over regions."""
 
+import functools
+
 import cv2
 import numpy as np
 
 from salcam.core.jit import kernel
+from salcam.core.resize import shrink
 
 SIZE = 128
-"""Side of the square on which the classical stages work, in pixels."""
-
-PLACES = np.dstack(np.meshgrid(*[(np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE] * 2))
-"""Each pixel's (x, y) in [0, 1]²."""
+"""Side of the square on which the classical stages work when their own map is wanted."""
 
 _MIN_SPAN = 20  # in 8-bit steps: a nearly grey picture's colour noise is not stretched
+
+
+def working_picture(rgb: np.ndarray) -> np.ndarray:
+    """A picture of any size, squeezed to ``SIZE``."""
+    return shrink(shrink(rgb), SIZE)
+
+
+@functools.cache
+def places(side: int) -> np.ndarray:
+    """Each pixel's (x, y) in [0, 1]², in a square picture."""
+    return np.dstack(np.meshgrid(*[(np.arange(side, dtype=np.float32) + 0.5) / side] * 2))
 
 
 def to_lab(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

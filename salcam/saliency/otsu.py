@@ -10,31 +10,30 @@ def otsu_levels(counts: np.ndarray, levels: int) -> np.ndarray:
 
     Returns each bin's level as ``uint8``. With fewer used bins than levels, each gets its own.
     """
+    used = np.flatnonzero(counts)
+    levels = min(levels, len(used))
+    sums = np.zeros((2, len(used) + 1))
+    np.cumsum([counts[used], counts[used] * used], axis=1, dtype=float, out=sums[:, 1:])
+    shape = levels, len(used) + 1
     table = np.zeros(len(counts), np.uint8)
-    _fill_levels(counts.astype(np.float64), levels, table)
+    if levels:
+        _fill_levels(used, *sums, np.zeros(shape), np.zeros(shape, np.int64), table)
     return table
 
 
 @kernel
-def _fill_levels(counts: np.ndarray, levels: int, table: np.ndarray) -> None:
-    size = len(counts) + 1
-    used = np.zeros((1, size), np.int64)[0]
-    sums = np.zeros((2, size), np.float64)
-    weight, moment = sums[0], sums[1]
-    n = 0
-    for value in range(len(counts)):
-        if counts[value] > 0:
-            used[n] = value
-            weight[n + 1] = weight[n] + counts[value]
-            moment[n + 1] = moment[n] + counts[value] * value
-            n += 1
-    levels = min(levels, n)
-
+def _fill_levels(
+    used: np.ndarray,
+    weight: np.ndarray,
+    moment: np.ndarray,
+    best: np.ndarray,
+    start: np.ndarray,
+    table: np.ndarray,
+) -> None:
     # best[k, j]: the greatest Σ moment²/weight of the first j used bins in k + 1 runs, the last of
     # which starts at start[k, j]. That start never falls as j grows, so halving a stride over j
     # brackets each search between two neighbours already known.
-    best = np.zeros((levels, size), np.float64)
-    start = np.zeros((levels, size), np.int64)
+    n, levels = len(used), len(best)
     for j in range(1, n + 1):
         best[0, j] = moment[j] * moment[j] / weight[j]
     for k in range(1, levels):
@@ -54,5 +53,5 @@ def _fill_levels(counts: np.ndarray, levels: int, table: np.ndarray) -> None:
     end = n
     for k in range(levels - 1, 0, -1):
         end = start[k, end]
-        for value in range(used[end], len(counts)):
+        for value in range(used[end], len(table)):
             table[value] += 1

@@ -9,10 +9,10 @@ _NOISE = 6.0  # in 8-bit levels: less spread than this counts as this much
 
 def pop_out(rgb: np.ndarray) -> tuple[float, float] | None:
     """The spot's place as shares of the picture's width and height; None if there is none."""
-    colours = cv2.blur(rgb, (3, 3)).reshape(-1, 3).astype(np.float32)
-    colours -= colours.mean(axis=0)
-    spread = colours.T @ colours / len(colours) + _NOISE**2 * np.eye(3, dtype=np.float32)
-    squared = np.einsum("ij,ij->i", colours @ np.linalg.inv(spread), colours)
+    colours = np.array(cv2.split(cv2.blur(rgb, (3, 3))), np.float32).reshape(3, -1)
+    colours -= colours.mean(axis=1, keepdims=True)
+    spread = colours @ colours.T / colours.shape[1] + _NOISE**2 * np.eye(3, dtype=np.float32)
+    squared = (np.linalg.inv(spread) @ colours * colours).sum(axis=0)
     if squared.max() < _LEAST_DEVIATIONS**2:
         return None
     y, x = divmod(int(squared.argmax()), rgb.shape[1])

@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from salcam.core.jit import kernel
 from salcam.saliency.maps import distances
 
 KEPT_VARIANCE = 0.95
@@ -32,12 +31,18 @@ def sparse_error(features: np.ndarray, atoms: np.ndarray) -> np.ndarray:
     ridge = (features @ basis.T @ inverse).astype(np.float32)
     pull = (_ADMM_PENALTY * inverse).astype(np.float32)
     bound = np.float32(LASSO_WEIGHT / 2 / _ADMM_PENALTY)
-    state = code = ridge
-    for _ in range(_ADMM_STEPS):
-        dual = np.minimum(np.maximum(state, -bound), bound)
-        sparse = state - dual
-        code = ridge + (sparse - dual) @ pull
-        state = state + 1.8 * (code - sparse)  # over-relaxed, which halves the steps needed
+    # With dual = state held to ±bound, a step is code = ridge + (state − 2 dual) pull, and
+    # state += 1.8 (code − state + dual): over-relaxed, which halves the steps needed. That is
+    # linear in the three, so one product makes it.
+    eye = np.eye(len(atoms), dtype=np.float32)
+    step = np.hstack([1.8 * pull - 0.8 * eye, 1.8 * (eye - 2 * pull), 1.8 * eye])
+    terms = np.tile(ridge.T, (3, 1))
+    state, dual = terms[: len(atoms)], terms[len(atoms) : -len(atoms)]
+    for done in range(_ADMM_STEPS):
+        if done:
+            state[:] = step @ terms
+        np.minimum(np.maximum(state, -bound, out=dual), bound, out=dual)
+    code = ridge + (state - 2 * dual).T @ pull
     return np.square(features - code @ atoms).sum(axis=1)
 
 
@@ -57,16 +62,8 @@ def propagate(errors: np.ndarray, features: np.ndarray, clusters: np.ndarray) ->
     np.fill_diagonal(weights, 0)
     weights += np.diag(~weights.any(axis=1))  # alone in its cluster, an error stays as it is
     weights /= weights.sum(axis=1, keepdims=True)
-    errors = errors.copy()
-    for error in errors:
-        _mix_in_order(error, weights, np.argsort(-error, kind="stable"))
-    return errors
-
-
-@kernel
-def _mix_in_order(error: np.ndarray, weights: np.ndarray, order: np.ndarray) -> None:
-    for i in order:
-        others = 0.0
-        for j in range(len(error)):
-            others += weights[i, j] * error[j]
-        error[i] = (error[i] + others) / 2
+    # Each takes the mixed errors of those before it, and the plain errors of the rest.
+    ranks = np.argsort(np.argsort(-errors, kind="stable"))
+    earlier = weights * (ranks[:, None] < ranks[..., None])
+    own = errors[..., None] + (weights - earlier) @ errors[..., None]
+    return np.linalg.solve(2 * np.eye(len(weights), dtype=own.dtype) - earlier, own)[..., 0]

@@ -4,35 +4,35 @@ import cv2
 import numpy as np
 
 from salcam.core.jit import kernel
-from salcam.saliency.maps import PLACES, SIZE, region_means
+from salcam.saliency.maps import places, region_means
 
 ITERATIONS = 4
 
 
 def superpixels(lab: np.ndarray, count: int, compactness: float) -> np.ndarray:
-    """Label a working-size picture in true Lab units with about ``count`` connected regions.
+    """Label a small square picture in true Lab units with about ``count`` connected regions.
 
     Labels are ``int32`` and run from 0 without gaps.
     """
-    across = round(count**0.5)
+    side, across = len(lab), round(count**0.5)
     # Scaled so that a plain Euclidean distance is SLIC's: one grid step costs `compactness`.
-    to_pixels = SIZE / (across * compactness)
+    to_pixels = side / (across * compactness)
     planes = np.stack(
-        [*lab.transpose(2, 0, 1), *PLACES.transpose(2, 0, 1) * (across * compactness)]
+        [*lab.transpose(2, 0, 1), *places(side).transpose(2, 0, 1) * (across * compactness)]
     )
     points = cv2.merge(list(planes))
-    cell = np.arange(SIZE, dtype=np.int32) * across // SIZE
+    cell = np.arange(side, dtype=np.int32) * across // side
     labels = cell[:, None] * across + cell
     for _ in range(ITERATIONS):
         share, centres = region_means(labels, points, across**2)
         centres = centres[share > 0]
         middles = (centres[:, 3:] * to_pixels).astype(np.int32)
-        reach = SIZE // across + 1
-        windows = np.hstack([middles - reach, middles + reach + 1]).clip(0, SIZE).astype(np.uint32)
-        _assign(planes, centres, windows, np.full((SIZE, SIZE), 1e30, np.float32), labels)
-    joined = np.full(SIZE * SIZE, -1, np.int32)
-    _join(labels.ravel(), SIZE, SIZE**2 // (4 * across**2), joined, np.empty_like(joined))
-    return joined.reshape(SIZE, SIZE)
+        reach = side // across + 1
+        windows = np.hstack([middles - reach, middles + reach + 1]).clip(0, side).astype(np.uint32)
+        _assign(planes, centres, windows, np.full((side, side), 1e30, np.float32), labels)
+    joined = np.full(side * side, -1, np.int32)
+    _join(labels.ravel(), side, side**2 // (4 * across**2), joined, np.empty_like(joined))
+    return joined.reshape(side, side)
 
 
 @kernel

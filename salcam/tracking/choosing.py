@@ -90,7 +90,7 @@ def whole_of(
     A small part that was picked with ``confidence`` is a thing of its own, like a cup in a hand.
     """
     least = _SMALL_PART if confidence >= _SURE else 0
-    mine = part.over(Window()) >= THRESHOLD
+    mine = part.over(Window(), standing_out.shape) >= THRESHOLD
     moves = enlarge(moving.astype(np.float32), standing_out)
     for piece in pieces(standing_out >= THRESHOLD):
         shared = np.count_nonzero(piece & mine)

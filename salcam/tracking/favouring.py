@@ -43,7 +43,7 @@ def favour_movers(
     if touches_scenery and (
         found := _outlined(answer * _grown(objects[main] & moving, answer), look, rgb)
     ):
-        with_rim = cv2.dilate(found.over(Window()), np.ones((5, 5)))
+        with_rim = cv2.dilate(found.over(Window(), answer.shape), np.ones((5, 5)))
         answer = answer * np.maximum(1 - _grown(objects[main], answer), with_rim)
         shares[main] = 1
     still = [each for each, share in zip(objects, shares, strict=True) if share < _HARDLY]
@@ -57,7 +57,11 @@ def _with_missed(answer: np.ndarray, movement: Movement, look: Look, rgb: np.nda
     cores = pieces(cv2.erode(movement.followed.view(np.uint8), np.ones((3, 3))) > 0)
     if cores and cores[0].mean() < _LARGEST_MISSED:
         found = _outlined(enlarge(wholly_in_view(cores[0]).astype(np.float32), answer), look, rgb)
-        if found and _moving_share(missed := found.over(Window()), movement.moving) > _WHOLLY:
+        if (
+            found
+            and _moving_share(missed := found.over(Window(), answer.shape), movement.moving)
+            > _WHOLLY
+        ):
             return np.maximum(answer, missed)
     return answer
 

@@ -1,45 +1,52 @@
 """Optical flow between consecutive frames, and what it fails to explain."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
-from salcam.core.resize import ANALYSIS_SIZE, Window, magnified, shrink
+from salcam.core.resize import VIDEO_SIZE, Window, shrink
 
-COARSE = ANALYSIS_SIZE // 4
+COARSE = VIDEO_SIZE // 4
 """Side of the thumbnails on which frames are compared."""
 CHANGE = 24
 """Difference in any 8-bit channel from which a thumbnail pixel counts as changed."""
-_LARGE_STEP, _LARGE_SHARE = 1.5, 0.03  # pixels in one frame, over this share of the picture
+_LARGE_STEP, _LARGE_SHARE = 0.006, 0.03  # of the side in one frame, over this share of the picture
 
-IDENTITY = np.dstack(np.meshgrid(*[np.arange(ANALYSIS_SIZE, dtype=np.float32)] * 2))
-"""The motion of a scene at rest."""
-COARSE_IDENTITY = IDENTITY[:COARSE, :COARSE].copy()
+
+@cache
+def identity(side: int) -> np.ndarray:
+    """The origins of a scene at rest: each pixel's own (x, y)."""
+    return np.dstack(np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2))
 
 
 class DenseFlow:
-    """DIS optical flow (Kroeger et al. 2016) over a stream of grey pictures of the analysis size.
+    """DIS optical flow (Kroeger et al. 2016) over a stream of square grey pictures.
 
-    After a large motion, which the coarse flow would smear, it works twice as finely.
+    It works at half their size; after a large motion, which that would smear, at their full size.
     """
 
     def __init__(self) -> None:
-        self._coarse, self._fine = (
-            cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST) for _ in range(2)
-        )
-        self._fine.setFinestScale(1)
-        self._fine.setPatchStride(6)
-        self._fine.setGradientDescentIterations(8)
+        self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._dis.setFinestScale(0)
+        self._dis.setPatchStride(6)
+        self._dis.setGradientDescentIterations(8)
         self._was_large = False
 
     def back(self, grey: np.ndarray, earlier: np.ndarray) -> np.ndarray:
-        """Each pixel's (x, y) step back to the earlier picture."""
-        flow = (self._fine if self._was_large else self._coarse).calc(grey, earlier, None)  # type: ignore[call-overload]
-        large = np.abs(flow[4::8, 4::8]) > _LARGE_STEP
+        """Each place's (x, y) step back to the earlier picture, in pixels of the flow's grid."""
+        if not self._was_large:
+            grey, earlier = (shrink(each, len(each) // 2) for each in (grey, earlier))
+        flow = self._dis.calc(grey, earlier, None)  # type: ignore[call-overload]
+        large = np.abs(flow) > _LARGE_STEP * len(flow)
         self._was_large = np.count_nonzero(large) > _LARGE_SHARE * large.size
         return flow
+
+
+def origins_of(flow: np.ndarray, side: int) -> np.ndarray:
+    """(x, y) in the earlier picture of each pixel of this one, on a grid of any ``side``."""
+    return cv2.scaleAdd(shrink(flow, side), side / len(flow), identity(side))
 
 
 def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
@@ -51,12 +58,10 @@ def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
 class Motion:
     """How one frame follows from the one before."""
 
-    rgb: np.ndarray
-    """This frame, at the analysis size."""
-    origins: np.ndarray
-    """(x, y) in the earlier frame of each pixel of this one, at the analysis size."""
+    flow: np.ndarray
+    """As ``DenseFlow.back`` gives it."""
     coarse_origins: np.ndarray
-    """The same between thumbnails."""
+    """(x, y) in the earlier frame's thumbnail of each pixel of this one's."""
     thumbnail: np.ndarray
     """This frame, ``uint8`` RGB."""
     expected: np.ndarray
@@ -81,19 +86,15 @@ class MotionEstimator:
         self._flow = DenseFlow()
         self._previous: tuple[np.ndarray, np.ndarray] | None = None
 
-    def update(self, small_rgb: np.ndarray, half_rgb: np.ndarray, fresh: bool) -> Motion:
-        """Take the next frame, at the analysis size and at half of it; if ``fresh``, a first."""
-        grey = cv2.cvtColor(small_rgb, cv2.COLOR_RGB2GRAY)
-        thumbnail = shrink(half_rgb, COARSE)
+    def update(self, half_rgb: np.ndarray, thumbnail: np.ndarray, fresh: bool) -> Motion:
+        """Take the next frame, at twice a thumbnail's size and at that; if ``fresh``, a first."""
+        grey = cv2.cvtColor(half_rgb, cv2.COLOR_RGB2GRAY)
         previous, self._previous = self._previous, (grey, thumbnail)
         if fresh or previous is None:
-            return Motion(small_rgb, IDENTITY, COARSE_IDENTITY, thumbnail, thumbnail)
-
+            return Motion(0 * identity(COARSE), identity(COARSE), thumbnail, thumbnail)
         flow = self._flow.back(grey, previous[0])
-        coarse = magnified(flow, Window(), (COARSE, COARSE)) * (COARSE / ANALYSIS_SIZE)
-        coarse += COARSE_IDENTITY
-        origins, expected = cv2.add(flow, IDENTITY), warp(previous[1], coarse)
-        return Motion(small_rgb, origins, coarse, thumbnail, expected)
+        origins = origins_of(flow, COARSE)
+        return Motion(flow, origins, thumbnail, warp(previous[1], origins))
 
 
 def differs(one: np.ndarray, other: np.ndarray, by: int) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from salcam.core.frame import Frame
 from salcam.core.patch import Look, Patch, Point, Sighting
-from salcam.core.resize import Window, cropped, shrink, window_around
+from salcam.core.resize import VIDEO_SIZE, Window, cropped, shrink, window_around
 from salcam.tracking.choosing import (
     amend,
     define,
@@ -22,7 +22,7 @@ from salcam.tracking.choosing import (
     whole_of,
     window_for,
 )
-from salcam.tracking.flow import IDENTITY, DenseFlow, Motion, warp
+from salcam.tracking.flow import DenseFlow, Motion, origins_of, warp
 from salcam.tracking.memory import KEPT_FROM, REAPPEARS_FROM, Memory
 
 _OPEN_S = 0.6  # one point is ambiguous: for this long, motion may show it to be on a part
@@ -80,7 +80,7 @@ class Follower:
         side = side_of(before.window, frame.rgb)
         window = window_around(tuple(start + self._velocity * elapsed_s), side, frame.rgb)
         grey = _grey(frame, window)
-        origins = cv2.add(self._flow.back(grey, self._grey), IDENTITY)
+        origins = origins_of(self._flow.back(grey, self._grey), len(before.values))
         self.patch = Patch(warp(before.values, origins), window)
         self._grey, self._patch_s = grey, frame.time_s
         if self.patch.box and elapsed_s > 0:
@@ -158,4 +158,5 @@ def _take_points(
 
 
 def _grey(frame: Frame, window: Window) -> np.ndarray:
-    return cv2.cvtColor(shrink(cropped(frame.rgb, window)), cv2.COLOR_RGB2GRAY)
+    small = shrink(cropped(frame.rgb, window), VIDEO_SIZE)
+    return shrink(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), VIDEO_SIZE // 2)

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 _BINS, _RANGES = [8, 8, 8], [0, 8] * 3
-_NEIGHBOURHOOD = 31, 31  # pixels around the object whose colours count as its background
-_DOUBT = 9, 9  # how far from the carried edge the true one may lie
+_NEIGHBOURHOOD = 23, 23  # pixels around the object whose colours count as its background
+_DOUBT = 7, 7  # how far from the carried edge the true one may lie
 _RARE = 0.0005  # added to each colour's share, so that one seen on neither side says nothing
 _MOST_LOG_ODDS = 2.1
 _WEIGHT = 0.7  # of the colours' evidence: neighbouring pixels are not independent
-_FULL_PULL_PIXELS = 1.5  # motion in one frame from which the flow is doubted in full
+_FULL_PULL = 0.006  # of the side: motion in one frame from which the flow is doubted in full
 _MOST_BLUR = 0.6
 _LOG_ODDS = np.linspace(-_MOST_LOG_ODDS, _MOST_LOG_ODDS, 256, dtype=np.float32)
 
@@ -30,15 +30,17 @@ class Palette:
         beside = cv2.dilate(inside, np.ones(_NEIGHBOURHOOD, np.uint8)) - inside
         on, off = (cv2.calcHist(regions, [0, 1, 2], m, _BINS, _RANGES) for m in (inside, beside))
         odds = (on / max(on.sum(), 1) + _RARE) / (off / max(off.sum(), 1) + _RARE)
-        codes = np.interp(_WEIGHT * np.log(odds), _LOG_ODDS, np.arange(256))
-        self._codes = cv2.Mat(codes.astype(np.float32), wrap_channels=False)
+        codes = 127.5 * (1 + _WEIGHT / _MOST_LOG_ODDS * np.log(odds))  # of _LOG_ODDS
+        self._codes = cv2.Mat(codes.clip(0, 255), wrap_channels=False)
 
-    def pull(self, carried: np.ndarray, rgb: np.ndarray, moved_pixels: float) -> np.ndarray:
-        """Bayes' rule with the blurred mask as the prior. What has not moved is left as it is."""
-        doubt = min(moved_pixels / _FULL_PULL_PIXELS, 1)
+    def pull(self, carried: np.ndarray, rgb: np.ndarray, travel: float) -> None:
+        """In place, by Bayes' rule with the blurred mask as the prior. What lies still is left."""
+        doubt = min(travel / _FULL_PULL, 1)
+        if doubt < 0.1:
+            return
         x, y, width, height = cv2.boundingRect((carried > 0.05).view(np.uint8))
-        if not width or doubt < 0.1:
-            return carried
+        if not width:
+            return
         margin = _DOUBT[0]
         box = np.s_[
             max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
@@ -48,6 +50,5 @@ class Palette:
         odds = cv2.LUT(cv2.blur(codes, (3, 3)), np.exp(doubt * _LOG_ODDS))
         blur = _MOST_BLUR * doubt
         prior = cv2.addWeighted(carried[box], 1 - blur, cv2.blur(carried[box], _DOUBT), blur, 0)
-        pulled, weighted = carried.copy(), prior * odds
-        pulled[box] = (weighted / (weighted + 1 - prior)).clip(0, 1)
-        return pulled
+        weighted = prior * odds
+        carried[box] = (weighted / (weighted + 1 - prior)).clip(0, 1)

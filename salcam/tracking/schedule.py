@@ -1,9 +1,12 @@
 """When a frame should be a keyframe."""
 
+import math
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
-from salcam.tracking.flow import COARSE_IDENTITY, Motion, differs
+from salcam.tracking.flow import COARSE, Motion, differs, identity
 from salcam.tracking.settings import TrackingSettings
 
 CUT_SHARE = 0.4
@@ -14,11 +17,13 @@ NEWCOMER_SHARE = 0.02
 """Share that is both unexplained and salient, from which a keyframe is taken early."""
 CALM_SHARE, CALM_STRETCH = 0.002, 1.75
 """While less than this share has gone unexplained, keyframes are this much further apart."""
+FULL_EVERY = 3
+"""Intervals from one full keyframe to the next. Those between are glances."""
 REST_INTERVAL_S = 1.0
 """Time between keyframes once the picture has not changed over several of them."""
 _SETTLING_KEYFRAMES = 3
 _REST_CHANGE = 12
-_FAST_PIXELS = 2  # of a thumbnail, in one frame
+_FAST_PIXELS = 1.5  # of a thumbnail, in one frame
 _NOISE_VARIANCE = 200  # summed over the channels; a noisy camera stays under it
 
 
@@ -28,6 +33,8 @@ def is_cut(motion: Motion) -> bool:
         return True
     # Dim or plain scenes differ by little, however unlike they are.
     pair = motion.expected, motion.thumbnail
+    if cv2.norm(*pair, cv2.NORM_L2SQR) <= _NOISE_VARIANCE * COARSE**2:  # as most frames are
+        return False
     before, now, miss = (
         np.square(cv2.meanStdDev(picture)[1]).sum()
         for picture in (*pair, cv2.subtract(*pair, dtype=cv2.CV_16S))
@@ -41,28 +48,41 @@ class Schedule:
     def __init__(self, settings: TrackingSettings) -> None:
         self._interval_s = settings.keyframe_interval_s
         self._last: tuple[float, np.ndarray] | None = None
-        self._resting = 0
+        self._resting, self._full_s = 0, -math.inf
         self._newcomer, self._fast, self._unexplained = False, False, 0.0
 
-    def is_due(self, time_s: float, motion: Motion, histogram: np.ndarray, stretch: float) -> bool:
-        """Whether this frame should be a keyframe, with the interval times ``stretch``."""
+    def is_due(
+        self, time_s: float, motion: Motion, saliency: Callable[[], np.ndarray], stretch: float
+    ) -> bool:
+        """Whether this frame should be a keyframe, with the interval times ``stretch``.
+
+        ``saliency`` gives a map of the thumbnail. It is asked only if its answer could matter.
+        """
         if self._last is None or not self._interval_s:
             return True
         waited = time_s - self._last[0] + 1e-3  # containers round times to a millisecond
         if self._resting >= _SETTLING_KEYFRAMES and self._at_rest(motion):
             return waited >= max(self._interval_s, REST_INTERVAL_S)
         waited /= stretch
-        self._newcomer |= bool(np.mean(histogram[::2, ::2] * motion.changed) > NEWCOMER_SHARE)
-        self._unexplained += np.count_nonzero(motion.changed) / motion.changed.size
+        changed = np.count_nonzero(motion.changed) / motion.changed.size
+        if changed > NEWCOMER_SHARE and not self._newcomer:
+            self._newcomer = bool(np.mean(saliency() * motion.changed) > NEWCOMER_SHARE)
+        self._unexplained += changed
         # What leaves the picture fast leaves nothing unexplained, but may leave a ghost.
-        self._fast |= cv2.norm(motion.coarse_origins, COARSE_IDENTITY, cv2.NORM_INF) > _FAST_PIXELS
+        self._fast |= cv2.norm(motion.coarse_origins, identity(COARSE), cv2.NORM_INF) > _FAST_PIXELS
         if self._newcomer:
             return waited >= self._interval_s / 2
         calm = self._unexplained <= CALM_SHARE and not self._fast
         return waited >= self._interval_s * (CALM_STRETCH if calm else 1)
 
+    def is_glance(self, time_s: float) -> bool:
+        """Whether a keyframe now may be a quick one, because a full one was taken of late."""
+        return time_s - self._full_s + 1e-3 < FULL_EVERY * self._interval_s
+
     def mark(self, time_s: float, motion: Motion) -> None:
         """Note that this frame was taken as a keyframe."""
+        if not self.is_glance(time_s):
+            self._full_s = time_s
         self._resting = self._resting + 1 if self._at_rest(motion) else 0
         self._last = time_s, motion.thumbnail
         self._newcomer, self._fast, self._unexplained = False, False, 0.0

@@ -6,18 +6,18 @@ import cv2
 import numpy as np
 
 from salcam.core.masks import FRINGE, THRESHOLD
-from salcam.tracking.flow import IDENTITY, Motion, warp
+from salcam.core.resize import VIDEO_SIZE, shrink
+from salcam.tracking.flow import COARSE, Motion, identity, origins_of, warp
 from salcam.tracking.morphing import morphed
 from salcam.tracking.palette import Palette
 from salcam.tracking.settings import TrackingSettings
 
 _PEOPLE_FADE_S = 0.4  # a person whom one keyframe misses stays bright
-_SAMPLED = np.s_[3::6, 3::6]
-_SAMPLED_IDENTITY = IDENTITY[_SAMPLED].copy()
+_PEOPLE_SIZE = 2 * COARSE  # twice as fine as the network finds them
 
 
 class Tracker:
-    """The subject's and people's maps in the present frame of one shot, at the analysis size."""
+    """The subject's and people's maps in the present frame of one shot."""
 
     def __init__(self, settings: TrackingSettings) -> None:
         self._settings = settings
@@ -43,36 +43,43 @@ class Tracker:
         """Drop the answer, as when keyframes have begun to fail."""
         self._answer = self._people = None
 
-    def advance(self, motion: Motion, elapsed_s: float) -> None:
-        """Move everything on to the next frame."""
-        self._rgb = motion.rgb
+    def advance(self, rgb: np.ndarray, motion: Motion, elapsed_s: float) -> None:
+        """Move everything on to the next frame, whose picture is of the size for video."""
+        self._rgb = rgb
         self._carried_s += elapsed_s
         if self._answer is not None and self._smoothed is not None:
             lags = self._smoothed is not self._answer
-            self._answer = self._carried(self._answer, motion.origins)
-            self._smoothed = self._carried(self._smoothed, motion.origins) if lags else self._answer
+            self._answer = self._carried(self._answer, motion.flow)
+            self._smoothed = self._carried(self._smoothed, motion.flow) if lags else self._answer
         if self._people is not None and self._has_people:
-            self._people = warp(self._people, motion.origins)
+            self._people = warp(self._people, origins_of(motion.flow, _PEOPLE_SIZE))
         if self._since_asked is not None:
-            self._since_asked = warp(self._since_asked, motion.origins)
+            self._since_asked = warp(self._since_asked, origins_of(motion.flow, 2 * COARSE))
 
     def expect(self) -> None:
         """Note that the present frame is a keyframe whose answer will come late."""
-        self._since_asked = IDENTITY
+        self._since_asked = identity(2 * COARSE)
 
     def accept(
         self, subject: np.ndarray, people: np.ndarray | None, rgb: np.ndarray, levels: np.ndarray
     ) -> None:
-        """Take a keyframe's answer, with its picture and that picture's colour levels."""
+        """Take a keyframe's answer, with its picture and that picture's colour levels.
+
+        If it has not looked for ``people``, those who were found before stay.
+        """
         origins, self._since_asked = self._since_asked, None
+        flow = None if origins is None else origins - identity(len(origins))
+        subject = shrink(subject, VIDEO_SIZE)
         self._palette = Palette(rgb, levels, subject)
-        if origins is not None:
-            subject = self._carried(subject, origins)
-            people = None if people is None else warp(people, origins)
-        if people is not None and self._people is not None:
+        self._answer = subject if flow is None else self._carried(subject, flow)
+        if people is None:
+            return
+        people = shrink(people, _PEOPLE_SIZE)
+        if flow is not None:
+            people = warp(people, origins_of(flow, _PEOPLE_SIZE))
+        if self._people is not None:
             people = np.maximum(people, self._people * math.exp(-self._carried_s / _PEOPLE_FADE_S))
-        self._answer, self._people, self._carried_s = subject, people, 0
-        self._has_people = people is not None and people.max() >= FRINGE
+        self._people, self._carried_s, self._has_people = people, 0, people.max() >= FRINGE
 
     def blend(self, elapsed_s: float) -> np.ndarray | None:
         """Ease what is shown towards the answer, and return it; None before any answer."""
@@ -83,15 +90,15 @@ class Tracker:
             self._smoothed = morphed(self._smoothed, self._answer, kept)
         return self._smoothed
 
-    def _carried(self, subject: np.ndarray, origins: np.ndarray) -> np.ndarray:
-        moved = warp(subject, origins)
-        if not self._settings.colour_pull or self._palette is None:
-            return moved
-        return self._palette.pull(moved, self._rgb, _travel(origins, moved))
+    def _carried(self, subject: np.ndarray, flow: np.ndarray) -> np.ndarray:
+        moved = warp(subject, origins_of(flow, VIDEO_SIZE))
+        if self._settings.colour_pull and self._palette:
+            self._palette.pull(moved, self._rgb, _travel(flow, moved))
+        return moved
 
 
-def _travel(origins: np.ndarray, mask: np.ndarray) -> float:
-    """How many pixels the object has moved, on average."""
-    lit = (mask[_SAMPLED] >= THRESHOLD).view(np.uint8)
-    steps = cv2.norm(origins[_SAMPLED].copy(), _SAMPLED_IDENTITY, cv2.NORM_L1, lit)
-    return steps / max(cv2.countNonZero(lit), 1)
+def _travel(flow: np.ndarray, mask: np.ndarray) -> float:
+    """How far the object has moved on average, as a share of the picture's side."""
+    step = len(mask) // len(flow)
+    lit = (mask[step // 2 :: step, step // 2 :: step] >= THRESHOLD).view(np.uint8)
+    return cv2.norm(flow, cv2.NORM_L1, lit) / max(cv2.countNonZero(lit), 1) / len(flow)

@@ -6,6 +6,8 @@ level nearby, so nothing is clipped: walls and sky dim, and print and dark thing
 A fade to a light colour works the same way, upwards.
 """
 
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -18,93 +20,80 @@ _SMOOTH = 3  # the sigma, in cells, over which the fade varies
 _FLOOR = 32  # the fade ends this many levels short of its colour
 _HIDING_FROM = 0.7  # from this strength on the detail goes too, until at 1 nothing is left
 _NEAR = np.ones((5, 5), np.uint8)
+_STEP_BITS = 5
+_STEPS = 1 << _STEP_BITS  # in a level, as the kernel counts
 
 
 def faded(rgb: np.ndarray, colour: str, strength: float, keep_detail: bool) -> np.ndarray:
     """A new picture, faded towards ``colour`` by ``strength``."""
     if not strength:
         return rgb.copy()
-    goal = as_levels(colour)
-    shift, hidden = np.zeros((2, 1, 3), np.float32), strength
+    goal, cell = as_levels(colour), -(-max(rgb.shape[:2]) // _CELLS)
+    shift, hidden = np.zeros((1, 1, 3), np.float32), strength
     if keep_detail:
-        shift = _shift(rgb, goal.astype(np.uint8), min(strength, _HIDING_FROM))
+        shift = _shift(rgb, goal, min(strength, _HIDING_FROM), cell)
         hidden = max(strength - _HIDING_FROM, 0) / (1 - _HIDING_FROM)
     if hidden:
         shift += hidden * (goal - shift)
-    return shifted(rgb, 1 - hidden, shift)
+    return shifted(rgb, 1 - hidden, shift, cell if keep_detail else max(rgb.shape[:2]))
 
 
-def shifted(rgb: np.ndarray, gain: float, shift: np.ndarray) -> np.ndarray:
-    """``gain`` × the picture + a small ``float32`` picture stretched over it, in one pass."""
-    (height, width), rows = rgb.shape[:2], max(len(shift), 2)
-    lines = magnified(shift + 0.5, Window(), (width, rows))  # the half rounds the sum
+def shifted(rgb: np.ndarray, gain: float, shift: np.ndarray, cell: int) -> np.ndarray:
+    """``gain`` × the picture + a ``float32`` picture of its square cells, smoothly, in one pass."""
+    height, rows = len(rgb), max(len(shift), 2)
+    steps = (shift * _STEPS + _STEPS / 2).astype(np.int16)  # the half rounds the sum
+    lines = as_rows(magnified(steps, Window(), (cell * shift.shape[1], rows)))
     out = np.empty(rgb.shape, np.uint8)
-    places = cell_places(height, rows)
-    _add(as_rows(rgb), np.float32(gain), as_rows(lines), places, out.reshape(height, -1))
+    places = cell_places(cell * rows, rows)
+    _add(as_rows(rgb), np.uint16(gain * 256 * _STEPS), lines, places, out.reshape(height, -1))
     return out
 
 
-def _shift(rgb: np.ndarray, goal: np.ndarray, strength: float) -> np.ndarray:
+def _shift(rgb: np.ndarray, goal: np.ndarray, strength: float, cell: int) -> np.ndarray:
     """What to add to each cell: a share of its own gap to ``goal``, so that it keeps its hue."""
-    darkest, lightest = local_range(rgb, _CELLS)
-    goal = np.tile(goal, (*darkest.shape[:2], 1))
-    gap = _gap(goal, darkest, lightest)
-    # The neighbouring cells count, because the blur and the enlargement reach into them.
-    room = _gap(goal, cv2.erode(darkest, _NEAR), cv2.dilate(lightest, _NEAR))
-    gaps, rooms = (np.abs(each).transpose(2, 0, 1).copy() + 1e-3 for each in (gap, room))
+    gap: Any = 0  # from the nearest level in the cell, channel by channel
+    room: Any = 0  # the neighbouring cells count: the blur and the enlargement reach into them
+    goal = goal[:, None, None]
+    for extreme, spread, end in (np.minimum, cv2.erode, 255), (np.maximum, cv2.dilate, 0):
+        if (goal != end).any():  # nothing is lighter than white, or darker than black
+            levels = by_cell(extreme, rgb, cell)
+            gap += extreme(goal - np.array(cv2.split(levels)), 0)
+            room += extreme(goal - np.array(cv2.split(spread(levels, _NEAR))), 0)
+    gaps, rooms = np.abs(gap) + 1e-3, np.abs(room) + 1e-3
     widest = gaps.max(axis=0)
     wanted = strength * np.maximum(widest - _FLOOR, 0)
     wanted = cv2.GaussianBlur(wanted, (0, 0), _SMOOTH) / widest  # or a table would look smudged
     allowed = (rooms / gaps).min(axis=0) * np.maximum(1 - _FLOOR / rooms.max(axis=0), 0)
-    return cv2.blur(gap * cv2.merge([np.minimum(wanted, allowed)] * 3), (3, 3))
+    return cv2.blur(cv2.merge(list(gap * np.minimum(wanted, allowed))), (3, 3))
 
 
-def _gap(goal: np.ndarray, darkest: np.ndarray, lightest: np.ndarray) -> np.ndarray:
-    """From the nearest level of a range to ``goal``."""
-    return cv2.subtract(goal, cv2.min(cv2.max(goal, darkest), lightest), dtype=cv2.CV_32F)
+def by_cell(extreme: np.ufunc, rgb: np.ndarray, cell: int) -> np.ndarray:
+    """Each channel's minimum or maximum in squares of ``cell`` pixels; the last may be cut short.
 
-
-def local_range(rgb: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each channel's lowest and highest level in square cells, ``cells`` along the longer side."""
-    height, width = rgb.shape[:2]
-    scale = min(cells / max(height, width), 1)
-    shape = 2, max(round(height * scale), 1), max(round(width * scale), 1), 3
-    darkest, lightest = np.empty(shape, np.uint8)
-    _local_range(as_rows(rgb), darkest, lightest)
-    return darkest, lightest
-
-
-@kernel
-def _local_range(rgb: np.ndarray, darkest: np.ndarray, lightest: np.ndarray) -> None:
-    """Every pixel counts: a sample would catch a thin line on one frame and miss it on the next."""
-    height, width = rgb.shape[0], rgb.shape[1] // 3
-    rows, columns = darkest.shape[:2]
-    low, high = np.empty(3 * width, np.uint8), np.empty(3 * width, np.uint8)
-    for row in range(rows):
-        low[:], high[:] = 255, 0
-        for y in range(row * height // rows, (row + 1) * height // rows):
-            line = rgb[y]
-            for i in range(3 * width):
-                low[i], high[i] = min(low[i], line[i]), max(high[i], line[i])
-        for column in range(columns):
-            start, stop = column * width // columns, (column + 1) * width // columns
-            for channel in range(3):
-                least, most = np.uint8(255), np.uint8(0)
-                for x in range(start, stop):
-                    at = np.uint64(3 * x + channel)
-                    least, most = min(least, low[at]), max(most, high[at])
-                darkest[row, column, channel], lightest[row, column, channel] = least, most
+    Every pixel counts: a sample would catch a thin line on one frame and miss it on the next.
+    """
+    for _ in range(2):
+        whole, rest = divmod(len(rgb), cell)
+        strips = np.empty((whole + bool(rest), *rgb.shape[1:]), np.uint8)
+        stacked = rgb[: whole * cell].reshape(whole, cell, *rgb.shape[1:])
+        extreme.reduce(stacked, axis=1, out=strips[:whole])
+        if rest:
+            extreme.reduce(rgb[-rest:], out=strips[-1])
+        rgb = cv2.transpose(strips)
+    return rgb
 
 
 @kernel
 def _add(
-    rgb: np.ndarray, gain: np.float32, lines: np.ndarray, places: np.ndarray, out: np.ndarray
+    rgb: np.ndarray, gain: np.uint16, lines: np.ndarray, places: np.ndarray, out: np.ndarray
 ) -> None:
-    """Everything stays ``float32``, so that the compiler works on many pixels at once."""
-    black, white = np.float32(0), np.float32(255)
+    """Every value is cut to 16 bits, so that the compiler works on many pixels at once."""
     for y in range(len(rgb)):
-        above, below = lines[places[y] >> 8], lines[(places[y] >> 8) + 1]
-        source, target, down = rgb[y], out[y], np.float32((places[y] & 255) / 256)
+        row, down = places[y] >> 8, np.int16((places[y] & 255) << 7)
+        above, below, source, target = lines[row], lines[row + 1], rgb[y], out[y]
         for i in range(len(source)):
-            level = np.float32(source[i]) * gain + above[i] + (below[i] - above[i]) * down
-            target[i] = np.int32(min(max(level, black), white))
+            slope = np.int16(np.int16(below[i] - above[i]) << 1)
+            shift = np.int16(above[i] + np.int16((slope * down) >> 16))
+            scaled = np.int16((np.uint16(source[i] << 8) * gain) >> 16)
+            level = np.int16(np.int16(scaled + shift) >> _STEP_BITS)
+            target[i] = min(max(level, np.int16(0)), np.int16(255))

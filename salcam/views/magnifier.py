@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from salcam.core.masks import THRESHOLD, box_of
-from salcam.core.resize import Window, shrink
+from salcam.core.resize import VIDEO_SIZE, Window, shrink
 from salcam.core.result import Result
 from salcam.views.settings import MOST_MAGNIFICATION, ViewSettings
 
@@ -40,11 +40,13 @@ class Magnifier:
         elif asked != self._asked or result is not self._last:
             self._follow(result, settings, self._last if asked == self._asked else None)
         self._last, self._asked = result, asked
-        left, top = np.clip(self._centre - self._side / 2, 0, 1 - self._side).tolist()
+        left, top = (
+            min(max(at - self._side / 2, 0), 1 - self._side) for at in self._centre.tolist()
+        )
         return Window(left, top, left + self._side, top + self._side)
 
     def _follow(self, result: Result, settings: ViewSettings, last: Result | None) -> None:
-        now, mask = result.frame.time_s, shrink(result.small_saliency) >= THRESHOLD
+        now, mask = result.frame.time_s, shrink(result.small_saliency, VIDEO_SIZE) >= THRESHOLD
         elapsed_s = now - last.frame.time_s if last and not result.frame.still else 0
         fits, box = settings.magnifier == "fit", box_of(mask)
         centre, side = self._centre, self._side if fits else 1 / settings.magnification
@@ -82,7 +84,7 @@ def _movement(before: np.ndarray, after: np.ndarray, mask: np.ndarray) -> np.nda
     """How far the picture under ``mask`` has come, in shares of the frame."""
     places = cv2.findNonZero(mask.view(np.uint8)).reshape(-1, 2)
     places = places[np.linspace(0, len(places) - 1, _POINTS).astype(int)].astype(np.float32)
-    new, old = (cv2.cvtColor(shrink(rgb), cv2.COLOR_RGB2GRAY) for rgb in (after, before))
+    new, old = (cv2.cvtColor(shrink(rgb, len(mask)), cv2.COLOR_RGB2GRAY) for rgb in (after, before))
     were, found, _ = cv2.calcOpticalFlowPyrLK(new, old, places, places.copy(), maxLevel=2)
     moved = (places - were)[found.ravel() > 0]
     return np.median(moved, axis=0) / mask.shape[::-1] if len(moved) else np.zeros(2)

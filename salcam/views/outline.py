@@ -21,6 +21,9 @@ _EDGE = 0.6  # the smoothed distance, in cells, at the object's own edge
 _KEYLINE = 0.2  # width of the dark line between object and outline, as a share of the outline
 _MARGIN = 0.5  # cells of the picture in that line's place, where there is none
 _SQUARE = np.ones((3, 3), np.uint8)  # with the cross, it makes an octagon faster than a disc
+_BLUR = cv2.getGaussianKernel(9, 2, cv2.CV_32F)  # GaussianBlur takes three times as long with it
+_FOUR = np.ones((2, 2), np.uint8)
+_OBJECT, _MIXED = 0, 1
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -69,14 +72,20 @@ def paint(canvas: np.ndarray, inside: np.ndarray, mask: np.ndarray, outline: Out
     if not mask.any():
         return
     height, width = canvas.shape[:2]
-    _paint(
-        as_rows(inside),
-        _distance(mask),
-        _blend_table(outline, max(mask.shape), max(height, width)),
-        cell_places(height, mask.shape[0]),
-        cell_places(width, mask.shape[1]),
-        canvas.reshape(height, -1),
-    )
+    distance = _distance(mask)
+    table, far = _blend_table(outline, max(mask.shape), max(height, width))
+    # Between four cells lies a square that is all object, all background, or mixed.
+    nearest, furthest = (f(distance, _FOUR, anchor=(0, 0)) for f in (cv2.erode, cv2.dilate))
+    kinds = (furthest > 0).view(np.uint8) + (nearest >= far)
+    ys, xs = cell_places(height, mask.shape[0]), cell_places(width, mask.shape[1])
+    firsts = _first_pixels(width, mask.shape[1])
+    _paint(as_rows(inside), distance, kinds, table, ys, xs, firsts, canvas.reshape(height, -1))
+
+
+@functools.lru_cache(maxsize=16)
+def _first_pixels(pixels: int, cells: int) -> np.ndarray:
+    """The first pixel past each cell's centre."""
+    return np.searchsorted(cell_places(pixels, cells) >> 8, np.arange(cells)).astype(np.uint32)
 
 
 def _distance(mask: np.ndarray) -> np.ndarray:
@@ -88,18 +97,19 @@ def _distance(mask: np.ndarray) -> np.ndarray:
     cells = cv2.distanceTransform((~mask[near]).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
     steps = cv2.convertScaleAbs(cells, alpha=_STEPS)
     # A wide blur hides the grid's aliasing, but alone it would erase a thin limb.
-    smooth = cv2.GaussianBlur(steps, (9, 9), 2, borderType=cv2.BORDER_REPLICATE)
-    smooth = smooth.clip(_STEPS // 2, 255) - _STEPS // 2  # half a cell: centre to edge
+    smooth = cv2.sepFilter2D(steps, -1, _BLUR, _BLUR, borderType=cv2.BORDER_REPLICATE)
+    smooth = cv2.subtract(smooth, _STEPS // 2)  # half a cell: centre to edge
     sharp = cv2.convertScaleAbs(cv2.GaussianBlur(steps, (3, 3), 0), alpha=2)
     distance[near] = cv2.min(smooth, sharp)
     return distance
 
 
 @functools.lru_cache(maxsize=16)
-def _blend_table(outline: Outline, grid: int, pixels: int) -> np.ndarray:
+def _blend_table(outline: Outline, grid: int, pixels: int) -> tuple[np.ndarray, int]:
     """For each distance, the shares of the inside and of the canvas, and R, G, B, in 256ths.
 
-    The picture's longer side has ``grid`` cells and ``pixels``. Borders are blended over a pixel.
+    With it comes the distance from which the canvas is left alone. The picture's longer side has
+    ``grid`` cells and ``pixels``. Borders are blended over a pixel.
     """
     cells = np.arange(256)[:, None] / _STEPS - _EDGE
     inside, canvas = np.eye(5)[:2]
@@ -114,67 +124,51 @@ def _blend_table(outline: Outline, grid: int, pixels: int) -> np.ndarray:
         blend = min(1.5 * grid / pixels, 2 * _EDGE) / (1 if start else 2)
         table += np.clip((cells - start) / blend + 0.5, 0, 1) * (band - table)
     table[0], table[-_STEPS:] = inside, canvas
-    return np.round(table * 256).astype(np.uint16)
+    shares = np.round(table * 256).astype(np.uint16)
+    return shares, int(np.flatnonzero((shares != shares[-1]).any(axis=1))[-1]) + 1
 
 
 @kernel
 def _paint(
     rgb: np.ndarray,
     distance: np.ndarray,
+    kinds: np.ndarray,
     table: np.ndarray,
     ys: np.ndarray,
     xs: np.ndarray,
+    firsts: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Apply ``table`` at each pixel's interpolated distance. Pictures are (H, 3 W) here."""
-    cells, width = distance.shape[1] - 1, len(xs)
-    far = 1  # from this distance on, the table no longer changes
-    for i in range(table.size):
-        if table[i // 5, i % 5] != table[255, i % 5]:
-            far = i // 5 + 1
-    first = np.empty(cells + 1, np.int64)  # each cell's first pixel
-    x = 0
-    for cell in range(cells + 1):
-        while x < width and xs[x] >> 8 < cell:
-            x += 1
-        first[cell] = x
-    # A row of cells is cut into runs that are all object (0), all background (1) or mixed (2).
-    kinds, runs = np.empty(cells, np.uint8), np.empty((cells + 1, 2), np.int64)
-    count, row = 0, -1
-    for y in range(len(ys)):
-        above, below = distance[ys[y] >> 8], distance[(ys[y] >> 8) + 1]
-        if ys[y] >> 8 != row:
-            count, row = 0, ys[y] >> 8
-            next_above, next_below = above[1:], below[1:]
-            for cell in range(cells):  # no branches, so that many cells are done at once
-                a, b, c, d = above[cell], next_above[cell], below[cell], next_below[cell]
-                kinds[cell] = 2 * (max(a, b, c, d) > 0) - (min(a, b, c, d) >= np.uint8(far))
-            last = 3
-            for cell in range(cells):
-                if kinds[cell] != last:
-                    last = kinds[cell]
-                    runs[count, 0], runs[count, 1] = first[cell], last
-                    count += 1
-            runs[count, 0] = width
-        down = np.int64(ys[y] & 255)
-        for run in range(count):
-            start, stop = runs[run, 0], runs[run + 1, 0]
-            if runs[run, 1] == 1:
+    """Apply ``table`` at each pixel's interpolated distance. Pictures are (H, 3 W) here.
+
+    It goes by runs of squares of one kind. Indices are unsigned, which spares numba a test.
+    """
+    squares, top = len(firsts) - 1, 0
+    while top < len(ys):
+        row, bottom = ys[top] >> 8, top
+        while bottom < len(ys) and ys[bottom] >> 8 == row:
+            bottom += 1
+        above, below, kind, start = distance[row], distance[row + 1], kinds[row], 0
+        for stop in range(1, squares + 1):
+            if stop < squares and kind[np.uint64(stop)] == kind[np.uint64(start)]:
                 continue
-            source, target = rgb[y, 3 * start : 3 * stop], out[y, 3 * start : 3 * stop]
-            if runs[run, 1] == 0:
-                for i in range(len(source)):
-                    target[i] = source[i]
-                continue
-            places = xs[start:stop]
-            for i in range(len(places)):  # unsigned indices spare numba's check for negative ones
-                left, right = np.uint32(places[i] >> 8), np.uint32((places[i] >> 8) + 1)
-                across = np.int64(places[i] & 255)
-                top = above[left] * (256 - across) + above[right] * across
-                bottom = below[left] * (256 - across) + below[right] * across
-                step = np.uint8((top * (256 - down) + bottom * down + 32768) >> 16)
-                inside, canvas = table[step, 0], table[step, 1]
-                for channel in range(3):
-                    at = np.uint32(3 * i + channel)
-                    value = source[at] * inside + target[at] * canvas + table[step, 2 + channel]
-                    target[at] = min((value + 128) >> 8, 255)
+            left, right = firsts[start], firsts[stop]
+            if kind[start] == _OBJECT:
+                for y in range(top, bottom):
+                    for at in range(np.uint64(3 * left), np.uint64(3 * right)):
+                        out[y, at] = rgb[y, at]
+            elif kind[start] == _MIXED:
+                for x in range(left, right):
+                    one, other = np.uint32(xs[x] >> 8), np.uint32((xs[x] >> 8) + 1)
+                    across = np.int64(xs[x] & 255)
+                    upper = above[one] * (256 - across) + above[other] * across
+                    lower = below[one] * (256 - across) + below[other] * across
+                    for y in range(np.uint64(top), np.uint64(bottom)):
+                        down = np.int64(ys[y] & 255)
+                        step = np.uint8((upper * (256 - down) + lower * down + 32768) >> 16)
+                        for channel in range(3):
+                            at = np.uint64(3 * x + channel)
+                            value = rgb[y, at] * table[step, 0] + out[y, at] * table[step, 1]
+                            out[y, at] = min((value + table[step, 2 + channel] + 128) >> 8, 255)
+            start = stop
+        top = bottom

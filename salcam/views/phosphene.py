@@ -1,6 +1,5 @@
 """The simulator behind a panel of phosphenes."""
 
-import functools
 import math
 
 from salcam.config import Config
@@ -9,7 +8,6 @@ from salcam.prosthesis.encoding.framing import span_deg
 from salcam.prosthesis.encoding.strategies import OwnStrategy
 from salcam.prosthesis.implants.electrodes import place
 from salcam.prosthesis.inputs import as_gaze
-from salcam.prosthesis.settings import ImplantSettings
 from salcam.prosthesis.simulator import CENTRE, Sight, Simulator, same_simulation
 
 
@@ -27,12 +25,14 @@ class PhospheneView:
 
     def simulator(self, config: Config) -> Simulator:
         """Built on first use, so that the other views never wait for an implant's model."""
+        if self._simulator and config is self._config:
+            return self._simulator
         if self._simulator is None:
             self._simulator = Simulator(config, send=self._send)
         elif self._config and not same_simulation(config, self._config):
             self._simulator.configure(config)
             self._sight = None
-        self._config = config
+        self._config, self._array_width_deg = config, span_deg(place(config.implant))[0]
         return self._simulator
 
     def sight(self, result: Result, config: Config, gaze: tuple[float, float] | None) -> Sight:
@@ -54,10 +54,5 @@ class PhospheneView:
         assert self._config and self._sight
         window, fov_deg = self._sight.window, self._config.stimulation.camera_fov_deg
         half = math.atan((window.right - window.left) * math.tan(math.radians(fov_deg) / 2))
-        times = _array_width_deg(self._config.implant) / math.degrees(2 * half)
+        times = self._array_width_deg / math.degrees(2 * half)
         return f"{self.field_deg:.3g}° wide, magnification {times:.{2 if times < 0.95 else 1}f}"
-
-
-@functools.lru_cache(maxsize=4)
-def _array_width_deg(implant: ImplantSettings) -> float:
-    return span_deg(place(implant))[0]

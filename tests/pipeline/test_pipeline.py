@@ -11,10 +11,11 @@ import salcam
 from salcam.core.frame import Frame
 from salcam.pipeline import keyframes
 from salcam.refine.load import Networks
+from salcam.refine.refiner import Refiner
 from tests.scenes import ground, iou, with_ball
 
 
-class HeldRefiner:
+class HeldRefiner(Refiner):
     """Finds what is red, but answers only when the test lets it."""
 
     name, device, fault = "held", "CPU", None

@@ -202,7 +202,7 @@ def test_an_interrupted_network_stops_without_a_word(tmp_path, capfd):
 def test_a_file_with_the_subject_alone_gains_people_and_choosing(tmp_path):
     path = saved(tmp_path, LITE + MEAN_OF_HINTS)
     pipeline = salcam.Pipeline(salcam.Config().updated({"refiner.model": path}))
-    assert pipeline.process(data.astronaut()).small_people[60, 112] > 0.5  # her face
+    assert pipeline.process(data.astronaut()).small_people[22, 42] > 0.5  # her face
     picture, ball = with_ball(with_ball(ground(), 70)[0], 220)
     pipeline.choose(220 / 320, 0.5)
     assert iou(pipeline.process(picture).mask, ball) > 0.9

@@ -12,7 +12,7 @@ from salcam.saliency import dictionary, residuals
 from salcam.saliency.background import background_atoms, geodesic_distances
 from salcam.saliency.dictionary import SCALES, dictionary_map, focus, posterior
 from salcam.saliency.initial_mask import initial_mask
-from salcam.saliency.maps import PLACES, SIZE, region_means, to_lab
+from salcam.saliency.maps import SIZE, places, region_means, to_lab
 from salcam.saliency.settings import SaliencySettings
 from salcam.saliency.superpixels import superpixels
 from tests.scenes import ground, iou, with_ball
@@ -24,7 +24,7 @@ class Photo:
         unit, span = to_lab(rgb)
         self.lab = unit * span
         self.labels = superpixels(self.lab, 50, 10)
-        pixels = np.dstack([rgb / np.float32(255), unit, PLACES])
+        pixels = np.dstack([rgb / np.float32(255), unit, places(SIZE)])
         self.features = region_means(self.labels, pixels, self.labels.max() + 1)[1]
         self.colours = self.features[:, 3:6] * span
         self.atoms = background_atoms(self.labels, self.colours, self.features[:, 6:], cut=False)
@@ -96,8 +96,8 @@ def test_propagation_follows_its_equation(photo):
 
 def test_focus_and_posterior_follow_their_equations():
     one, other = (shrink(f(), SIZE) / np.float32(255) for f in (data.camera, data.moon))
-    middle = np.average(PLACES.reshape(-1, 2), axis=0, weights=one.ravel()) / 2 + 0.25
-    weighted = one * np.exp(-np.square(PLACES - middle).sum(axis=2) / (2 * 0.22**2))
+    middle = np.average(places(SIZE).reshape(-1, 2), axis=0, weights=one.ravel()) / 2 + 0.25
+    weighted = one * np.exp(-np.square(places(SIZE) - middle).sum(axis=2) / (2 * 0.22**2))
     np.testing.assert_allclose(
         focus(one), (weighted - weighted.min()) / np.ptp(weighted), atol=1e-4
     )

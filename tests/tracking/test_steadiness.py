@@ -7,6 +7,7 @@ from skimage import data
 import salcam
 from salcam.core.resize import shrink
 from salcam.refine.load import load_networks
+from salcam.refine.refiner import Refiner
 from salcam.tracking.morphing import morphed
 from tests.scenes import WIDTH, ground, iou, with_ball
 
@@ -119,8 +120,9 @@ def test_before_a_still_camera_only_lasting_motion_takes_the_subject(moves_from,
 
 
 def test_an_object_that_the_camera_follows_is_found_though_the_network_overlooks_it():
-    class Blind:
-        name, device = "blind", "CPU"
+    class Blind(Refiner):
+        def __init__(self):
+            self.name, self.device = "blind", "CPU"
 
         def refine(self, frame, small_rgb, hints):
             return (np.zeros((256, 256), np.float32),) * 2

@@ -85,7 +85,7 @@ def test_the_kernel_is_a_table_lookup_at_the_interpolated_distance(height, width
     mask = outline.on_grid(rng.random((4, 4), np.float32) + 0.1, Window(), rgb)
     style = outline.Outline(seed % 6, "#ffe600", "#ff2040")
     distance = cv2.resize(outline._distance(mask).astype(np.float32), (width, height))
-    table = outline._blend_table(style, 256, max(height, width)) / 256
+    table = outline._blend_table(style, max(mask.shape), max(height, width))[0] / 256
     drawn = canvas.copy()
     outline.paint(drawn, rgb, mask, style)
     errors = []
@@ -99,21 +99,22 @@ def test_the_kernel_is_a_table_lookup_at_the_interpolated_distance(height, width
 @given(st.integers(1, 150), st.integers(1, 150), st.integers(0, 99))
 def test_the_local_range_is_that_of_every_pixel_of_a_cell(height, width, seed):
     rgb = np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
-    for found, extreme in zip(fade.local_range(rgb, 48), (np.minimum, np.maximum), strict=True):
-        expected = rgb
+    for extreme in np.minimum, np.maximum:
+        expected, cell = rgb, 1 + seed % 13
         for axis in 0, 1:
-            starts = np.arange(found.shape[axis]) * rgb.shape[axis] // found.shape[axis]
-            expected = extreme.reduceat(expected, starts, axis)
-        assert np.array_equal(found, expected)
+            expected = extreme.reduceat(expected, np.arange(0, rgb.shape[axis], cell), axis)
+        assert np.array_equal(fade.by_cell(extreme, rgb, cell), expected)
 
 
 @given(st.integers(1, 99), st.integers(1, 99), st.floats(0, 1), st.integers(0, 99))
 def test_the_fades_kernel_is_a_gain_and_a_stretched_shift(height, width, gain, seed):
     rng = np.random.default_rng(seed)
     rgb = rng.integers(0, 256, (height, width, 3), np.uint8)
-    shift = rng.uniform(-100, 100, (*rng.integers(1, 9, 2), 3)).astype(np.float32)
-    expected = (gain * rgb + cv2.resize(shift, (width, height))).clip(0, 255)
-    assert np.abs(fade.shifted(rgb, gain, shift) - expected).max() < 1.5
+    cell = 5 + seed
+    shift = rng.uniform(-255, 255, (-(-height // cell), -(-width // cell), 3)).astype(np.float32)
+    stretched = cv2.resize(shift, None, fx=cell, fy=cell)[:height, :width]
+    expected = (gain * rgb + stretched).clip(0, 255)
+    assert np.abs(fade.shifted(rgb, gain, shift, cell) - expected).max() < 2.6
 
 
 def test_the_outline_does_not_clog_the_letters_of_a_word():

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from export.lite.layers import Attention, Block, Level, conv, resize
+from export.lite.layers import Attention, Block, Level, conv, down, resize, up
 from export.lite.network import CONTEXT_WIDTH as WIDTH
 from export.lite.network import Context, Features
 
@@ -24,8 +24,8 @@ class Describer(nn.Module):
         self.scale = nn.BatchNorm2d(_DESCRIPTION)
 
     def forward(self, at16: Tensor, at32: Tensor) -> Tensor:
-        context = self.context(at16, at32, self.no_hints)
-        return self.scale(torch.cat([context, at16, resize(at32, 16)], 1))
+        context = self.context(at16, at32, resize(self.no_hints, at16.shape[2:]))
+        return self.scale(torch.cat([context, at16, up(at32)], 1))
 
 
 class PeopleHead(nn.Module):
@@ -43,10 +43,10 @@ class PeopleHead(nn.Module):
 
     def forward(self, description: Tensor, at8: Tensor, at4: Tensor) -> tuple[Tensor, Tensor]:
         x16 = self.at16(description)
-        x8 = self.at8(resize(self.up8(x16), 32) + self.skip8(at8))
-        x4 = self.at4(resize(self.up4(x8), 64) + self.skip4(at4))
+        x8 = self.at8(up(self.up8(x16)) + self.skip8(at8))
+        x4 = self.at4(up(self.up4(x8)) + self.skip4(at4))
         coarse = self.head16(x16)
-        return coarse, resize(coarse, 64) + self.head4(x4)
+        return coarse, up(coarse, 4) + self.head4(x4)
 
 
 class Chosen(NamedTuple):
@@ -100,17 +100,17 @@ class ChooserHead(nn.Module):
         asked = self.prompt(torch.cat([self.prompts16(prompts), likeness], 1))
         x16 = self.decide(self.context(description) + asked)
 
-        planes = prompts.split(1, dim=1)
-        x8 = resize(self.up8(x16), 32) + self.skip8(at8)
-        x8, first = self.levels8[0](x8, [*planes, likeness[:, :1]])
-        x8, second = self.levels8[1](x8, [*planes, first.tanh()])
-        x4 = self.skip4(at4) + resize(self.up4(x8), 64)
-        x4, third = self.level4(x4, [*planes, second.tanh()])
-        full = resize(third, 256) + self.head1(resize(self.up2(x4), 128) + self.skip2(at2))
+        halved = down(prompts)
+        x8 = up(self.up8(x16)) + self.skip8(at8)
+        x8, first = self.levels8[0](x8, [halved, up(likeness[:, :1])])
+        x8, second = self.levels8[1](x8, [halved, first.tanh()])
+        x4 = self.skip4(at4) + up(self.up4(x8))
+        x4, third = self.level4(x4, [prompts, up(second.tanh())])
+        full = up(third, 4) + self.head1(up(self.up2(x4)) + self.skip2(at2))
 
         mask = second.detach().sigmoid()
-        evidence = torch.cat([x16, likeness, resize(mask * mask, 16)], 1)
-        weight = resize(mask, 16)
+        evidence = torch.cat([x16, likeness, down(mask * mask)], 1)
+        weight = down(mask)
         on_mask = (evidence * weight).sum((2, 3)) / (weight.sum((2, 3)) + 0.1)
         confidence = self.confidence(torch.cat([x16.mean((2, 3)), on_mask], 1))[:, 0]
         return Chosen({8: [first, second], 4: [third], 1: [full]}, confidence, likeness[:, :1])
@@ -126,11 +126,11 @@ def _likeness(keys: Tensor, prompts: Tensor, memory: Tensor) -> Tensor:
         (alike * (-label).relu()).amax(2) * 2,
         label.abs().amax(2).expand(-1, keys.shape[1]),
     ]
-    for plane in prompts.split(1, dim=1):
-        weight = resize(plane, 16).flatten(2)
+    weights = down(prompts, 4)
+    for weight in weights.flatten(2).split(1, dim=1):
         mean_key = weight @ keys / (weight.abs().sum(2, keepdim=True) + 1e-3)
         planes.append(2 * (keys * mean_key).sum(2))
-    return torch.stack(planes, 1).reshape(-1, 6, 16, 16)
+    return torch.stack(planes, 1).unflatten(2, weights.shape[2:])
 
 
 class ObjectBranch(nn.Module):

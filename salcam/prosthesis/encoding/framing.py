@@ -43,9 +43,10 @@ class Framing:
             return np.concatenate([corner, corner + self.patches.span / frame_size])
         if self._settings.framing == "stretch":
             return WHOLE_FRAME
-        shape = self.patches.span / (width, height)
-        span = shape / shape.min()
-        fitted = np.concatenate([1 - span, 1 + span]) / 2
+        across, down = self.patches.span.tolist()
+        wider = across * height / (down * width)  # the array than the frame
+        across, down = max(wider, 1) / 2, max(1 / wider, 1) / 2
+        fitted = np.array([0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down])
         if self._settings.framing == "fit":
             return fitted
         target = _around(result.objects, fitted)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from salcam.core.masks import FRINGE
 from salcam.core.result import Result
 from salcam.prosthesis.encoding.features import EDGE_LEVEL, bare_scene, edges, soft_mask
 from salcam.prosthesis.encoding.patches import Patches
@@ -22,14 +23,14 @@ _NEAR = 0.02  # other people take the place of the bare scene as they cover this
 def layered(patches: Patches, result: Result, window: np.ndarray) -> np.ndarray:
     """One value in [0, 1] for each patch. It changes by degrees as the picture and its maps do."""
     in_frame = patches.in_frame(window)
-    grey = patches.brightness(result.frame.rgb, window)
+    grey = patches.brightness(result.frame, window)
     mask = soft_mask(patches.cut(result.small_saliency, window))
     cover = patches.means(mask)
     shade = _shade(patches, grey, mask, cover, in_frame)
     # A small subject is raised to the strength of its mask, and a doubtful one no further.
     subject = cover * max(mask.max() / max(cover.max(), _FULL_COVER), 1)
-    people = np.zeros_like(cover)
-    if result.small_people is not None:
+    people = 0 * cover
+    if result.small_people is not None and result.small_people.max() > FRINGE:
         everyone = patches.means(soft_mask(patches.cut(result.small_people, window)))
         people = np.maximum(everyone - cover, 0)
 

@@ -1,7 +1,12 @@
 """The patch of the picture that each electrode takes its mean from."""
 
+import math
+
 import cv2
 import numpy as np
+
+from salcam.core.frame import Frame
+from salcam.core.resize import Window, reduced
 
 _SIDE = 160  # the working picture's long side, where that gives each patch 3 pixels or more
 _MAX_SIDE = 512
@@ -30,13 +35,15 @@ class Patches:
         at = self._shares * self._size - 0.5 * (self.side % 2)
         self._x, self._y = np.array(at.T[:, None], np.float32, order="C")
 
-    def brightness(self, rgb: np.ndarray, window: np.ndarray) -> np.ndarray:
+    def brightness(self, frame: Frame, window: np.ndarray) -> np.ndarray:
         """The window of a frame as a working picture in [0, 1]."""
-        crop, window = _crop(rgb, window)
         # Means of 2×2 pixels come first at any size: they turn one-pixel stripes into flat grey.
-        steps = [min(2 * -(-side // _EXACT_SIDE), side) for side in crop.shape[:2]]
-        grey = cv2.cvtColor(_reduce(crop, *steps), cv2.COLOR_RGB2GRAY)
-        return self._fit(grey, window) / np.float32(255)
+        if max(frame.rgb.shape) <= _EXACT_SIDE:
+            crop, inner = _crop(frame.halved, window)
+        else:
+            crop, inner = _crop(frame.rgb, window)
+            crop = reduced(crop, *(min(2 * -(-n // _EXACT_SIDE), n) for n in crop.shape[:2]))
+        return self._fit(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), inner) / np.float32(255)
 
     def cut(self, values: np.ndarray, window: np.ndarray) -> np.ndarray:
         """The window of a map as a working picture."""
@@ -58,9 +65,9 @@ class Patches:
             self._last_window, self._in_frame = key, (across * down).astype(np.float32)
         return self._in_frame
 
-    def _fit(self, picture: np.ndarray, window: np.ndarray) -> np.ndarray:
+    def _fit(self, picture: np.ndarray, window: Window) -> np.ndarray:
         """Resample the window of a picture to the working size."""
-        left, top, right, bottom = window.tolist()
+        left, top, right, bottom = window
         columns, rows = self._size.tolist()
         while True:  # halve until interpolation no longer skips pixels
             height, width = picture.shape
@@ -68,7 +75,7 @@ class Patches:
             across, down = 2 if min(dx, width) >= 2 else 1, 2 if min(dy, height) >= 2 else 1
             if across == down == 1:
                 break
-            picture = _reduce(picture, down, across)
+            picture = reduced(picture, down, across)
         x, y = left * width + dx / 2 - 0.5, top * height + dy / 2 - 0.5
         return cv2.warpAffine(
             picture,
@@ -79,18 +86,16 @@ class Patches:
         )
 
 
-def _crop(picture: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _crop(picture: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, Window]:
     """The pixels that a window touches, at least 2×2, and the window in shares of those."""
-    size = np.array(picture.shape[1::-1])
-    pixels = window.reshape(2, 2) * size
-    start = np.clip(np.floor(pixels[0] / 2) * 2, 0, np.maximum(size - 2, 0)).astype(int)
-    stop = np.minimum(np.maximum(np.ceil(pixels[1] / 2) * 2, start + 2), size).astype(int)
-    crop = picture[start[1] : stop[1], start[0] : stop[0]]
-    return crop, ((pixels - start) / (stop - start)).ravel()
+    left, top, right, bottom = window.tolist()
+    rows, top, bottom = _span(top, bottom, picture.shape[0])
+    columns, left, right = _span(left, right, picture.shape[1])
+    return picture[rows, columns], Window(left, top, right, bottom)
 
 
-def _reduce(picture: np.ndarray, down: int, across: int) -> np.ndarray:
-    """Shrink by whole steps. An even step reads midway between two pixels, and takes their mean."""
-    height, width = picture.shape[0] // down, picture.shape[1] // across
-    whole = picture[: height * down, : width * across]
-    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_LINEAR)
+def _span(first: float, last: float, size: int) -> tuple[slice, float, float]:
+    start = min(max(math.floor(first * size / 2) * 2, 0), max(size - 2, 0))
+    stop = min(max(math.ceil(last * size / 2) * 2, start + 2), size)
+    first, last = ((share * size - start) / (stop - start) for share in (first, last))
+    return slice(start, stop), first, last

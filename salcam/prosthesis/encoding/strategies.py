@@ -33,7 +33,7 @@ def encode(
     if callable(send):
         own = as_map(send(result), result.frame.rgb, "What send returns")
         return in_frame * patches.means(patches.cut(own, window))
-    grey = patches.brightness(result.frame.rgb, window)
+    grey = patches.brightness(result.frame, window)
     if send == "plain":
         return in_frame * patches.means(grey)
     outline = edges(patches, grey) if send.endswith("edges") else 0

@@ -52,7 +52,8 @@ class Streaks:
         strength = np.log(np.abs(spread) + np.float32(np.exp(_DARK - 1)))
         log_light = np.full(self.size**2, _DARK, np.float32)
         sign = np.zeros(self.size**2, np.float32)
-        _strongest(spread, strength, stretch, *self.paths, log_light, sign)
+        envelope = np.empty(len(spread), np.uint32), np.empty(len(spread))
+        _strongest(spread, strength, stretch, *self.paths, *envelope, log_light, sign)
         return self.blended(sign * np.exp(log_light))
 
     def blended(self, light: np.ndarray) -> np.ndarray:
@@ -92,12 +93,15 @@ def _strongest(
     runs: np.ndarray,
     soma_arc: np.ndarray,
     pixel: np.ndarray,
+    line: np.ndarray,
+    begins: np.ndarray,
     log_light: np.ndarray,
     sign: np.ndarray,
 ) -> None:
-    """Pixel i's axon is the samples runs[i, 0] to runs[i, 1]; a bundle's pixels come in order."""
-    line = np.empty(len(arc), np.uint32)  # the envelope: its samples,
-    begins = np.empty(len(arc))  # and the t from which each is the highest
+    """Pixel i's axon is the samples runs[i, 0] to runs[i, 1]; a bundle's pixels come in order.
+
+    ``line`` is room for the envelope's samples, and ``begins`` for the t from which each leads.
+    """
     bundle_start, sample, count, at = -1, 0, 0, 0
     for i in range(len(pixel)):
         if runs[i, 0] != bundle_start:
