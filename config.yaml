@@ -4,7 +4,7 @@ pipeline:
   stage: refined                 # Stop at this stage: histogram, dictionary, initial or refined.
 
 saliency:
-  scales: 2                      # Superpixel scales of the dictionary stage; the papers use 8.
+  scales: 2                      # Scales of the dictionary stage; the papers use 8, and lite is given 1.
   dictionary_cut: true           # Drop border superpixels that belong to the object from the dictionary.
 
 refiner:

@@ -1,6 +1,8 @@
 """How salcam's numba kernels are compiled."""
 
 from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numba
@@ -17,3 +19,15 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no writable cache folder, as in a read-only container
         return numba.njit(**options)(function)
+
+
+def has_cache(module: ModuleType) -> bool:
+    """Whether an earlier run has left any kernel of this module on disk, or never could."""
+    kernels = (each for each in vars(module).values() if numba.extending.is_jitted(each))
+    folder = next(kernels).stats.cache_path
+    return not folder or any(Path(folder).glob(f"{module.__name__.rpartition('.')[2]}.*.nbi"))
+
+
+def load_compiler() -> None:
+    """Do now the third of a second of imports that the first call of any kernel would do."""
+    numba.core.registry.cpu_target.target_context.refresh()

@@ -145,17 +145,22 @@ class Session:
         # Imported here, so that the page is served while numba and ONNX Runtime load.
         from salcam.live.compilation import cancel_compilation_when
         from salcam.pipeline import Pipeline
+        from salcam.views.precompile import view_compiled_alongside
 
         stopped = self._stopped
         if stopped.is_set():
             return
-        with ThreadPoolExecutor(1, "models") as model_thread, cancel_compilation_when(stopped):
+        with (
+            view_compiled_alongside(self.settings.wanted),
+            ThreadPoolExecutor(1, "models") as model_thread,
+            cancel_compilation_when(stopped),
+        ):
             build = cancel_compilation_when(stopped)(self.settings.build_until)
-            self._submit(model_thread, lambda: build(stopped))
             try:
                 with Pipeline(self.settings.wanted, live=True) as pipeline:
                     self.chooser.check(pipeline)
                     pipeline.warm_up()
+                    self._submit(model_thread, lambda: build(stopped))
                     while not (self.settings.ready or stopped.wait(0.01)):
                         pass
                     if not stopped.is_set():

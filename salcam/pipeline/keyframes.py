@@ -24,6 +24,7 @@ from salcam.tracking.favouring import favour_movers
 from salcam.tracking.movers import Movement
 
 _FAR_ZOOM, _FAR_SHARE = 5, 0.15  # of the closer look at a spot, and the most of it that may be lit
+_NOTHING = np.zeros((1, 1), np.float32)
 
 
 class Scene(NamedTuple):
@@ -40,7 +41,6 @@ class KeyframeStages:
         self, config: Config, networks: Networks | None = None, finds_people: bool = True
     ) -> None:
         self._config, self._finds_people = config, finds_people
-        self._first_scale = config.saliency.model_copy(update={"scales": 1})
         self.networks = None
         if config.pipeline.stage == "refined":
             self.networks = networks or load_networks(config.refiner)
@@ -52,7 +52,7 @@ class KeyframeStages:
         movement: Movement | None = None,
         glance: bool = False,
     ) -> Scene:
-        """A ``glance`` takes half the time: it looks less finely, and only for the subject."""
+        """In a ``glance`` the network alone looks, less finely and only for the subject."""
         if self.networks is None:
             saliency = dictionary_map(working_picture(seen.frame.rgb), self._config.saliency)
             stops = self._config.pipeline.stage == "dictionary"
@@ -88,19 +88,24 @@ class KeyframeStages:
             picture, seen.levels if window == seen.inside_bars else level_table(picture)
         )
 
-        working = shrink(picture, side // 2)
-        working = shrink(working, side // 4) if refiner.is_light else working
-        settings = self._first_scale if glance and refiner.is_light else self._config.saliency
-        hints = Hints(
-            initial_mask(dictionary_map(working, settings)),
-            cropped(seen.coarse_histogram, window),
-            None if tracked is None else Patch(tracked).over(window, tracked.shape),
-        )
+        past = None if tracked is None else Patch(tracked).over(window, tracked.shape)
+        if glance and refiner.is_light:
+            hints = Hints(_NOTHING, _NOTHING, past)
+        else:
+            initial = self._initial_mask(picture, refiner.is_light)
+            hints = Hints(initial, cropped(seen.coarse_histogram, window), past)
         if glance or not self._finds_people:
             return Scene(Patch(refiner.subject(frame, picture, hints), window).whole())
         subject, people = refiner.refine(frame, picture, hints)
         people = objects.people(picture) if people is None else people
         return Scene(Patch(subject, window).whole(), Patch(people, window).whole())
+
+    def _initial_mask(self, picture: np.ndarray, coarse: bool) -> np.ndarray:
+        working, settings = shrink(picture, SIZE), self._config.saliency
+        if coarse:
+            working = shrink(working, SIZE // 2)
+            settings = settings.model_copy(update={"scales": 1})
+        return initial_mask(dictionary_map(working, settings))
 
     def sharpened(self, subject: np.ndarray, seen: Observation) -> np.ndarray:
         """A photo's map after the local step, if the settings ask for it."""

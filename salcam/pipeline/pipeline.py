@@ -56,7 +56,7 @@ class Pipeline:
     ) -> None:
         self._config = as_config(config)
         self._stages = KeyframeStages(self._config, networks, people)
-        networks = self._stages.networks
+        self.networks = networks = self._stages.networks
         self.refiner_name = networks.refiner.name if networks else "none"
         self.refiner_device = networks.refiner.device if networks else "CPU"
         self._runner = KeyframeRunner(live)

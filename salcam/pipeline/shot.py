@@ -16,7 +16,7 @@ from salcam.pipeline.runner import KeyframeRunner
 from salcam.tracking.follower import Follower, Task
 from salcam.tracking.identities import Identities
 from salcam.tracking.movers import Movers
-from salcam.tracking.schedule import Schedule
+from salcam.tracking.schedule import Schedule, is_unrelated
 from salcam.tracking.settings import TrackingSettings
 from salcam.tracking.tracker import Tracker
 
@@ -92,7 +92,7 @@ class Shot:
             self._schedule.mark(time_s, seen.motion)
             if self._runner.live:
                 self._tracker.expect()
-        movement = self._movers.judge(tracked)
+        movement = None if is_unrelated(seen.motion) else self._movers.judge(tracked)
         moving = movement.moving if movement else None
         task = follower.task(seen.frame, moving, tracked) if follower and look_due else None
         favoured = movement if settings.favour_followed and not follower else None
@@ -113,7 +113,9 @@ class Shot:
             return False
         scene, sighting = answer
         if scene:
-            self._tracker.accept(*scene, seen.small_rgb, seen.colour_levels)
+            carried = self._tracker.answer
+            subject = self._tracker.accept(*scene, seen.small_rgb, seen.colour_levels)
+            self._schedule.compare(carried, subject)
         if follower and task and sighting:
             follower.accept(task, sighting)
         self._answered_s = seen.frame.time_s

@@ -1,13 +1,16 @@
 """Each frame's results: one for each set of analysis settings among the combinations."""
 
 from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from itertools import tee
+from itertools import tee, zip_longest
 
 from salcam.config import Config
 from salcam.core.frame import Frame
+from salcam.core.jit import load_compiler
 from salcam.core.result import Result
 from salcam.pipeline import Pipeline
+from salcam.refine.load import Networks
 from salcam.replay.choices import Point
 from salcam.replay.combinations import Combination
 from salcam.replay.own_masks import OwnMasks
@@ -23,14 +26,27 @@ def group(combinations: Sequence[Combination]) -> tuple[list[Config], list[int]]
 class Analyses:
     """A pipeline for each configuration; with none, the results come from the user's masks."""
 
-    def __init__(self, configs: Sequence[Config], points: Sequence[Point]) -> None:
-        self._configs, self._points = configs, points
-        self.pipelines = [Pipeline(config) for config in configs]
+    def __init__(
+        self,
+        configs: Sequence[Config],
+        points: Sequence[Point],
+        people: bool,
+        networks: Sequence[Networks | None] = (),
+    ) -> None:
+        self._configs, self._points, self._people = configs, points, people
+        with ThreadPoolExecutor(1, "networks") as loader:  # ONNX Runtime loads without the GIL
+            loading = [
+                loader.submit(Pipeline, config, people=people, networks=shared)
+                for config, shared in zip_longest(configs, networks)
+            ]
+            load_compiler()
+        self.pipelines = [each.result() for each in loading]
         self._restart()
 
     def copy(self) -> "Analyses":
-        """The same, for another thread."""
-        return Analyses(self._configs, self._points)
+        """The same, for another thread. The networks are shared."""
+        networks = [pipeline.networks for pipeline in self.pipelines]
+        return Analyses(self._configs, self._points, self._people, networks)
 
     def of_photo(self, photo: Frame, masks: OwnMasks | None) -> Sequence[Result]:
         if masks:

@@ -22,6 +22,7 @@ from salcam.replay.options import Options
 from salcam.replay.outputs import ClipOutputs
 from salcam.replay.record import Record, network_files, record_path
 from salcam.replay.rerun import Rerun
+from salcam.views.precompile import view_compiled_alongside
 from salcam.views.renderer import Renderer
 
 
@@ -53,6 +54,7 @@ def replay(
 
     with ExitStack() as stack:
         stack.enter_context(event.install_listener("numba:compile", CompileNotice(say)))
+        stack.enter_context(view_compiled_alongside(combinations[0].config))
         if record:  # first, so that it takes its name last
             may_replace = overwrite or record.is_written_already()
             draft = stack.enter_context(safe_output(record.path, may_replace, inputs))
@@ -61,7 +63,9 @@ def replay(
         for clip, files in zip(clips, outputs, strict=True):
             files.open(stack, electrodes, overwrite, inputs)
             stack.enter_context(clip.source)
-        analyses = Analyses([] if options.mask else group(combinations)[0], options.choose)
+        maps_only = all(each.config.view.name in ("mask", "saliency") for each in combinations)
+        configs = [] if options.mask else group(combinations)[0]
+        analyses = Analyses(configs, options.choose, people=bool(options.stimulus) or not maps_only)
         for line in dict.fromkeys(
             f"Refiner: {each.refiner_name}. Device: {each.refiner_device}."
             for each in analyses.pipelines

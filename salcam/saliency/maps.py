@@ -52,9 +52,10 @@ def region_means(labels: np.ndarray, values: np.ndarray, count: int) -> tuple[np
 
 def distances(points: np.ndarray) -> np.ndarray:
     """Euclidean distances between all rows of ``points``, as ``float32``."""
-    squares = np.zeros((len(points), len(points)), np.float32)
-    _add_squares(np.ascontiguousarray(points.T, np.float32), squares)
-    return np.sqrt(squares, out=squares)
+    exact = points.astype(float)  # the difference below would lose near points in float32
+    products = exact @ exact.T
+    lengths = products.diagonal()
+    return np.sqrt(np.abs(lengths + lengths[:, None] - 2 * products), dtype=np.float32)
 
 
 @kernel
@@ -63,12 +64,3 @@ def _add_up(labels: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
         sums[labels[p], 0] += 1
         for c in range(values.shape[1]):
             sums[labels[p], c + 1] += values[p, c]
-
-
-@kernel
-def _add_squares(axes: np.ndarray, squares: np.ndarray) -> None:
-    for c in range(len(axes)):
-        for i in range(len(squares)):
-            own = axes[c, i]
-            for j in range(len(squares)):
-                squares[i, j] += (own - axes[c, j]) * (own - axes[c, j])

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from salcam.core.jit import kernel
 from salcam.saliency.maps import distances
 
 KEPT_VARIANCE = 0.95
@@ -31,19 +32,9 @@ def sparse_error(features: np.ndarray, atoms: np.ndarray) -> np.ndarray:
     ridge = (features @ basis.T @ inverse).astype(np.float32)
     pull = (_ADMM_PENALTY * inverse).astype(np.float32)
     bound = np.float32(LASSO_WEIGHT / 2 / _ADMM_PENALTY)
-    # With dual = state held to ±bound, a step is code = ridge + (state − 2 dual) pull, and
-    # state += 1.8 (code − state + dual): over-relaxed, which halves the steps needed. That is
-    # linear in the three, so one product makes it.
-    eye = np.eye(len(atoms), dtype=np.float32)
-    step = np.hstack([1.8 * pull - 0.8 * eye, 1.8 * (eye - 2 * pull), 1.8 * eye])
-    terms = np.tile(ridge.T, (3, 1))
-    state, dual = terms[: len(atoms)], terms[len(atoms) : -len(atoms)]
-    for done in range(_ADMM_STEPS):
-        if done:
-            state[:] = step @ terms
-        np.minimum(np.maximum(state, -bound, out=dual), bound, out=dual)
-    code = ridge + (state - 2 * dual).T @ pull
-    return np.square(features - code @ atoms).sum(axis=1)
+    state, code = ridge.T.copy(), np.empty(ridge.T.shape, np.float32)
+    _admm(state.copy(), pull, bound, state, np.empty_like(state), code)
+    return np.square(features - code.T @ atoms).sum(axis=1)
 
 
 def cluster(features: np.ndarray) -> np.ndarray:
@@ -67,3 +58,30 @@ def propagate(errors: np.ndarray, features: np.ndarray, clusters: np.ndarray) ->
     earlier = weights * (ranks[:, None] < ranks[..., None])
     own = errors[..., None] + (weights - earlier) @ errors[..., None]
     return np.linalg.solve(2 * np.eye(len(weights), dtype=own.dtype) - earlier, own)[..., 0]
+
+
+@kernel
+def _admm(
+    ridge: np.ndarray,
+    pull: np.ndarray,
+    bound: np.float32,
+    state: np.ndarray,
+    dual: np.ndarray,
+    code: np.ndarray,
+) -> None:
+    """Each array but ``pull`` is (atoms, rows). The sparse code is ``state`` less ``dual``."""
+    atoms, rows = ridge.shape
+    for _ in range(_ADMM_STEPS):
+        for j in range(atoms):
+            for i in range(rows):
+                dual[j, i], code[j, i] = min(max(state[j, i], -bound), bound), ridge[j, i]
+                state[j, i] -= dual[j, i] + dual[j, i]
+        for j in range(atoms):
+            for k in range(atoms):
+                share = pull[j, k]
+                for i in range(rows):
+                    code[j, i] += share * state[k, i]
+        for j in range(atoms):
+            for i in range(rows):  # over-relaxed, which halves the steps needed
+                sparse = state[j, i] + dual[j, i]
+                state[j, i] = sparse + dual[j, i] + np.float32(1.8) * (code[j, i] - sparse)

@@ -1,10 +1,9 @@
 """SLIC superpixels (Achanta et al. 2012): k-means on colour and place, each centre kept local."""
 
-import cv2
 import numpy as np
 
 from salcam.core.jit import kernel
-from salcam.saliency.maps import places, region_means
+from salcam.saliency.maps import places
 
 ITERATIONS = 4
 
@@ -16,42 +15,53 @@ def superpixels(lab: np.ndarray, count: int, compactness: float) -> np.ndarray:
     """
     side, across = len(lab), round(count**0.5)
     # Scaled so that a plain Euclidean distance is SLIC's: one grid step costs `compactness`.
-    to_pixels = side / (across * compactness)
-    planes = np.stack(
-        [*lab.transpose(2, 0, 1), *places(side).transpose(2, 0, 1) * (across * compactness)]
-    )
-    points = cv2.merge(list(planes))
+    scale = np.float32(across * compactness)
+    planes = np.concatenate([lab.transpose(2, 0, 1), places(side).transpose(2, 0, 1) * scale])
     cell = np.arange(side, dtype=np.int32) * across // side
     labels = cell[:, None] * across + cell
-    for _ in range(ITERATIONS):
-        share, centres = region_means(labels, points, across**2)
-        centres = centres[share > 0]
-        middles = (centres[:, 3:] * to_pixels).astype(np.int32)
-        reach = side // across + 1
-        windows = np.hstack([middles - reach, middles + reach + 1]).clip(0, side).astype(np.uint32)
-        _assign(planes, centres, windows, np.full((side, side), 1e30, np.float32), labels)
+    room = np.empty((across**2, 6), np.float32), np.empty((side, side), np.float32)
+    _cluster(np.ascontiguousarray(planes), side / scale, side // across + 1, labels, *room)
     joined = np.full(side * side, -1, np.int32)
     _join(labels.ravel(), side, side**2 // (4 * across**2), joined, np.empty_like(joined))
     return joined.reshape(side, side)
 
 
 @kernel
-def _assign(
+def _cluster(
     planes: np.ndarray,
-    centres: np.ndarray,
-    windows: np.ndarray,
-    nearest: np.ndarray,
+    to_pixels: np.float32,
+    reach: int,
     labels: np.ndarray,
+    centres: np.ndarray,
+    nearest: np.ndarray,
 ) -> None:
-    for k in range(len(centres)):
-        for y in range(windows[k, 1], windows[k, 3]):
-            for x in range(windows[k, 0], windows[k, 2]):
-                distance = np.float32(0)
+    """k-means on five ``planes``, in which a centre claims pixels within ``reach`` alone."""
+    side = len(labels)
+    for _ in range(ITERATIONS):
+        for k in range(len(centres)):
+            for c in range(6):
+                centres[k, c] = 0
+        for y in range(side):
+            for x in range(side):
+                own, nearest[y, x] = np.uint32(labels[y, x]), 1e30
+                centres[own, 5] += 1
                 for c in range(5):
-                    step = planes[c, y, x] - centres[k, c]
-                    distance += step * step
-                labels[y, x] = k if distance < nearest[y, x] else labels[y, x]
-                nearest[y, x] = min(distance, nearest[y, x])
+                    centres[own, c] += planes[c, y, x]
+        for k in range(len(centres)):
+            if not centres[k, 5]:
+                continue
+            for c in range(5):
+                centres[k, c] /= centres[k, 5]
+            column, row = int(centres[k, 3] * to_pixels), int(centres[k, 4] * to_pixels)
+            left, right = max(column - reach, 0), min(column + reach + 1, side)
+            for y in range(np.uint32(max(row - reach, 0)), np.uint32(min(row + reach + 1, side))):
+                for x in range(np.uint32(left), np.uint32(right)):
+                    distance = np.float32(0)
+                    for c in range(5):
+                        step = planes[c, y, x] - centres[k, c]
+                        distance += step * step
+                    labels[y, x] = k if distance < nearest[y, x] else labels[y, x]
+                    nearest[y, x] = min(distance, nearest[y, x])
 
 
 @kernel

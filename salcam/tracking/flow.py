@@ -30,7 +30,6 @@ class DenseFlow:
     def __init__(self) -> None:
         self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dis.setFinestScale(0)
-        self._dis.setPatchStride(6)
         self._dis.setGradientDescentIterations(8)
         self._was_large = False
 
@@ -38,6 +37,7 @@ class DenseFlow:
         """Each place's (x, y) step back to the earlier picture, in pixels of the flow's grid."""
         if not self._was_large:
             grey, earlier = (shrink(each, len(each) // 2) for each in (grey, earlier))
+        self._dis.setPatchStride(5 if self._was_large else 6)
         flow = self._dis.calc(grey, earlier, None)  # type: ignore[call-overload]
         large = np.abs(flow) > _LARGE_STEP * len(flow)
         self._was_large = np.count_nonzero(large) > _LARGE_SHARE * large.size

@@ -37,7 +37,7 @@ class Movers:
     """Each place's velocity, and how much of late it has moved against the scene."""
 
     def __init__(self) -> None:
-        self._velocity = np.zeros((COARSE, COARSE, 2), np.float32)
+        self._velocity: np.ndarray = np.zeros((COARSE, COARSE, 2), np.float32)
         self._history = np.zeros((COARSE, COARSE), np.float32)
         self._age_s = self._judged_s = 0.0
 

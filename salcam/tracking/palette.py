@@ -47,7 +47,7 @@ class Palette:
         ]
         regions = [cv2.LUT(rgb[box], self._levels)]
         codes = cv2.calcBackProject(regions, [0, 1, 2], self._codes, _RANGES, 1)
-        odds = cv2.LUT(cv2.blur(codes, (3, 3)), np.exp(doubt * _LOG_ODDS))
+        odds = cv2.LUT(codes, np.exp(doubt * _LOG_ODDS))
         blur = _MOST_BLUR * doubt
         prior = cv2.addWeighted(carried[box], 1 - blur, cv2.blur(carried[box], _DOUBT), blur, 0)
         weighted = prior * odds

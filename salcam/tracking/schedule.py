@@ -6,6 +6,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from salcam.core.masks import THRESHOLD
 from salcam.tracking.flow import COARSE, Motion, differs, identity
 from salcam.tracking.settings import TrackingSettings
 
@@ -17,8 +18,10 @@ NEWCOMER_SHARE = 0.02
 """Share that is both unexplained and salient, from which a keyframe is taken early."""
 CALM_SHARE, CALM_STRETCH = 0.002, 1.75
 """While less than this share has gone unexplained, keyframes are this much further apart."""
+CONFIRMED_SHARE = 0.1
+"""So they are after one that corrects no more of the carried mask. The next may be a glance."""
 FULL_EVERY = 3
-"""Intervals from one full keyframe to the next. Those between are glances."""
+"""Intervals after a full keyframe from which the next is full too, and looks for people."""
 REST_INTERVAL_S = 1.0
 """Time between keyframes once the picture has not changed over several of them."""
 _SETTLING_KEYFRAMES = 3
@@ -32,14 +35,18 @@ def is_cut(motion: Motion) -> bool:
     if np.count_nonzero(motion.changed) > CUT_SHARE * motion.changed.size:
         return True
     # Dim or plain scenes differ by little, however unlike they are.
+    miss = cv2.norm(motion.expected, motion.thumbnail, cv2.NORM_L2SQR) / COARSE**2
+    return miss > _NOISE_VARIANCE and is_unrelated(motion, _NOISE_VARIANCE)
+
+
+def is_unrelated(motion: Motion, least_variance: float = 0) -> bool:
+    """Whether the flow explains little of a frame, as when it shows only the sensor's noise."""
     pair = motion.expected, motion.thumbnail
-    if cv2.norm(*pair, cv2.NORM_L2SQR) <= _NOISE_VARIANCE * COARSE**2:  # as most frames are
-        return False
     before, now, miss = (
         np.square(cv2.meanStdDev(picture)[1]).sum()
         for picture in (*pair, cv2.subtract(*pair, dtype=cv2.CV_16S))
     )
-    return bool(miss > max(CUT_VARIANCE * (before + now), _NOISE_VARIANCE))
+    return bool(miss > max(CUT_VARIANCE * (before + now), least_variance))
 
 
 class Schedule:
@@ -48,7 +55,7 @@ class Schedule:
     def __init__(self, settings: TrackingSettings) -> None:
         self._interval_s = settings.keyframe_interval_s
         self._last: tuple[float, np.ndarray] | None = None
-        self._resting, self._full_s = 0, -math.inf
+        self._resting, self._full_s, self._confirmed = 0, -math.inf, False
         self._newcomer, self._fast, self._unexplained = False, False, 0.0
 
     def is_due(
@@ -72,12 +79,12 @@ class Schedule:
         self._fast |= cv2.norm(motion.coarse_origins, identity(COARSE), cv2.NORM_INF) > _FAST_PIXELS
         if self._newcomer:
             return waited >= self._interval_s / 2
-        calm = self._unexplained <= CALM_SHARE and not self._fast
+        calm = not self._fast and (self._confirmed or self._unexplained <= CALM_SHARE)
         return waited >= self._interval_s * (CALM_STRETCH if calm else 1)
 
     def is_glance(self, time_s: float) -> bool:
-        """Whether a keyframe now may be a quick one, because a full one was taken of late."""
-        return time_s - self._full_s + 1e-3 < FULL_EVERY * self._interval_s
+        """Whether a keyframe now may be a quick one, because the object is easy to follow."""
+        return self._confirmed and time_s - self._full_s + 1e-3 < FULL_EVERY * self._interval_s
 
     def mark(self, time_s: float, motion: Motion) -> None:
         """Note that this frame was taken as a keyframe."""
@@ -86,6 +93,13 @@ class Schedule:
         self._resting = self._resting + 1 if self._at_rest(motion) else 0
         self._last = time_s, motion.thumbnail
         self._newcomer, self._fast, self._unexplained = False, False, 0.0
+
+    def compare(self, carried: np.ndarray | None, answer: np.ndarray) -> None:
+        """Note how far a keyframe's answer corrected the mask that had been carried to it."""
+        if carried is not None:
+            was, now = carried >= THRESHOLD, answer >= THRESHOLD
+            corrected = np.count_nonzero(was ^ now)
+            self._confirmed = bool(corrected <= CONFIRMED_SHARE * np.count_nonzero(was | now))
 
     def _at_rest(self, motion: Motion) -> bool:
         if self._last is None:

@@ -62,18 +62,21 @@ class Tracker:
 
     def accept(
         self, subject: np.ndarray, people: np.ndarray | None, rgb: np.ndarray, levels: np.ndarray
-    ) -> None:
+    ) -> np.ndarray:
         """Take a keyframe's answer, with its picture and that picture's colour levels.
 
-        If it has not looked for ``people``, those who were found before stay.
+        Returns the new ``answer``. If it has not looked for ``people``, those found before stay.
         """
         origins, self._since_asked = self._since_asked, None
         flow = None if origins is None else origins - identity(len(origins))
         subject = shrink(subject, VIDEO_SIZE)
         self._palette = Palette(rgb, levels, subject)
         self._answer = subject if flow is None else self._carried(subject, flow)
-        if people is None:
-            return
+        if people is not None:
+            self._accept_people(people, flow)
+        return self._answer
+
+    def _accept_people(self, people: np.ndarray, flow: np.ndarray | None) -> None:
         people = shrink(people, _PEOPLE_SIZE)
         if flow is not None:
             people = warp(people, origins_of(flow, _PEOPLE_SIZE))

@@ -98,7 +98,7 @@ def _distance(mask: np.ndarray) -> np.ndarray:
     steps = cv2.convertScaleAbs(cells, alpha=_STEPS)
     # A wide blur hides the grid's aliasing, but alone it would erase a thin limb.
     smooth = cv2.sepFilter2D(steps, -1, _BLUR, _BLUR, borderType=cv2.BORDER_REPLICATE)
-    smooth = cv2.subtract(smooth, _STEPS // 2)  # half a cell: centre to edge
+    smooth = cv2.subtract(smooth, np.full_like(smooth, _STEPS // 2))  # from centre to edge
     sharp = cv2.convertScaleAbs(cv2.GaussianBlur(steps, (3, 3), 0), alpha=2)
     distance[near] = cv2.min(smooth, sharp)
     return distance
@@ -155,8 +155,8 @@ def _paint(
             left, right = firsts[start], firsts[stop]
             if kind[start] == _OBJECT:
                 for y in range(top, bottom):
-                    for at in range(np.uint64(3 * left), np.uint64(3 * right)):
-                        out[y, at] = rgb[y, at]
+                    for i in range(np.uint64(3 * left), np.uint64(3 * right)):
+                        out[y, i] = rgb[y, i]
             elif kind[start] == _MIXED:
                 for x in range(left, right):
                     one, other = np.uint32(xs[x] >> 8), np.uint32((xs[x] >> 8) + 1)

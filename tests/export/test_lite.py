@@ -71,9 +71,9 @@ def test_one_command_resumes_and_writes_a_file_that_gives_torchs_answers(duts, r
             )
     rng = np.random.default_rng(0)
     given = {
-        "picture": rng.integers(0, 256, (256, 256, 3), np.uint8),
-        "hints": rng.random((3, 256, 256), "f"),
-        "prompts": rng.random((2, 64, 64), "f"),
+        "picture": rng.integers(0, 256, (192, 192, 3), np.uint8),  # not the size it was traced at
+        "hints": rng.random((3, 48, 48), "f"),
+        "prompts": rng.random((2, 48, 48), "f"),
         "memory": rng.uniform(-0.2, 0.2, (768, 65)).astype("f"),
     }
     picture, hints, prompts, memory = map(torch.tensor, given.values())
@@ -98,7 +98,7 @@ def test_the_shipped_file_can_be_trained_on():
     with torch.no_grad():
         network = read_onnx(LITE_PATH).eval()
         features = network.encode(torch.tensor(shrink(picture)))
-        (found,) = network.find_subject(torch.zeros(3, 256, 256), *features)
+        (found,) = network.find_subject(torch.zeros(3, 64, 64), *features)
     assert iou(found.numpy() > 0.5, shrink(np.float32(ball)) > 0.5) > 0.9
 
 

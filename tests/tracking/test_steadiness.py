@@ -55,10 +55,11 @@ def test_the_frame_after_a_cut_owes_nothing_to_the_past(dimmed):
     np.testing.assert_array_equal(result.saliency, run([other])[0].saliency)
 
 
-def test_a_covered_lens_is_not_a_run_of_cuts():
-    frames = np.random.default_rng(0).normal(15, 12, (12, 240, 320, 3)).clip(0).astype(np.uint8)
-    results = run(frames)
-    assert sum(result.is_keyframe for result in results) <= 3
+@pytest.mark.parametrize("seed", range(3))
+def test_a_covered_lens_is_not_a_run_of_cuts_and_nothing_moves_in_it(seed):
+    noise = np.random.default_rng(seed).normal(15, 12, (24, 240, 320, 3))
+    results = run(noise.clip(0).astype(np.uint8))
+    assert sum(result.is_keyframe for result in results) <= 6
     assert not any(result.mask.any() for result in results)
 
 

@@ -5,7 +5,6 @@ import { fitCanvas } from "./canvas.js";
 const RETRY_MS = 1000;
 const REPEAT_MS = 200; // a file's frame that stays this long, as a slide does, is sent again
 const CAMERA = { width: { ideal: 640 }, height: { ideal: 480 }, facingMode: { ideal: "environment" } };
-const TURNS = navigator.maxTouchPoints > 0; // a phone or tablet, whose camera turns with it
 const FAULTS = { NotAllowedError: "denied", NotFoundError: "missing" }; // any other: busy
 
 export class Capture {
@@ -73,7 +72,8 @@ export class Capture {
         return FAULTS[name] ?? "busy";
       }
       const [track] = stream.getVideoTracks();
-      if (!signal.aborted) {
+      if (!signal.aborted && window.MediaStreamTrackProcessor) await this.#read(signal, track);
+      else if (!signal.aborted) {
         this.#video.srcObject = stream;
         await this.#play(signal, track, "ended");
       }
@@ -91,6 +91,19 @@ export class Capture {
       if (!signal.aborted) this.#link.send({ fault });
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
+  }
+
+  /** Send a camera's frames as they come, without the wait for the screen's refresh that a video has. */
+  async #read(signal, track) {
+    const frames = new MediaStreamTrackProcessor({ track, maxBufferSize: 1 }).readable;
+    const write = (frame) => {
+      if (this.#ready) this.#encode(frame, performance.now());
+      else frame.close();
+    };
+    await new Promise((resolve) => {
+      track.onended = resolve;
+      frames.pipeTo(new WritableStream({ write }), { signal }).then(resolve, resolve);
+    });
   }
 
   /** Send the video's frames until stopped, or until `target` fires `event`. */
@@ -119,11 +132,18 @@ export class Capture {
   }
 
   /** A frame that finds the last one still on its way is dropped. */
+  get #ready() {
+    return !this.#encoding && this.#link.idle && !document.hidden;
+  }
+
   #send(takenMs) {
-    if (this.#encoding || !this.#link.idle || document.hidden) return;
+    if (!this.#ready) return;
     const { readyState, videoWidth } = this.#video;
     if (readyState < HTMLMediaElement.HAVE_CURRENT_DATA || !videoWidth) return; // as when it loops round
-    const frame = this.#video.srcObject && !TURNS ? new VideoFrame(this.#video) : this.#uprightFrame();
+    this.#encode(this.#uprightFrame(), takenMs);
+  }
+
+  #encode(frame, takenMs) {
     [this.#encoding, this.#sentAt] = [true, performance.now()];
     this.#encoder.postMessage({ frame, takenMs }, [frame]);
   }
