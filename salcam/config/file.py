@@ -1,8 +1,7 @@
 """Settings as YAML text, read and written."""
 
-import string
+import re
 from collections.abc import Container
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ MAX_BYTES = 2_000_000
 _HEADER = (
     "# salcam's settings. Pass this file with --config; whatever it leaves out is the default."
 )
+_COLOUR_KEY, _HEX = re.compile(r" *[\w.]*colour: "), re.compile(r"#[0-9a-fA-F]+\b")
 
 
 class _Loader(yaml.BaseLoader):
@@ -25,18 +25,20 @@ class _Loader(yaml.BaseLoader):
     """
 
     def fetch_value(self) -> None:
-        """After a colour's key, scan an unquoted ``#ffff00`` as its value and not as a comment."""
-        key = getattr(self.tokens[-1], "value", "") if self.tokens else ""
+        """After a colour's key, scan an unquoted ``#ffff00`` as its value and not as a comment.
+
+        That is for a bare key that starts its line. Elsewhere the file is taken as strict YAML.
+        """
+        line = self.buffer[self.pointer - min(self.column, 200) : self.pointer + 2]
         super().fetch_value()
-        if not str(key).endswith("colour"):
+        if not _COLOUR_KEY.fullmatch(line):
             return
         while self.peek() == " ":
             self.forward()
-        digits = "".join(takewhile(str.isalnum, self.prefix(12)[1:]))
-        if self.peek() == "#" and digits and set(digits) <= set(string.hexdigits):
+        if colour := _HEX.match(self.buffer, self.pointer):
             start = self.get_mark()
-            self.forward(1 + len(digits))
-            self.tokens.append(yaml.ScalarToken(f"#{digits}", True, start, self.get_mark()))
+            self.forward(len(colour[0]))
+            self.tokens.append(yaml.ScalarToken(colour[0], True, start, self.get_mark()))
 
     def construct_scalar(self, node: Any) -> Any:
         is_null = node.style is None and node.value in ("", "~", "null", "Null", "NULL")

@@ -71,6 +71,11 @@ def test_printed_settings_are_plain_yaml_with_a_comment_each():
         *(CLEAN.replace("'#ffff00'", c) for c in ["#ff0", "#FFFF00", "ffff00", "Yellow"]),
         CLEAN.replace("'#ffff00'  #", "  #ffff00ff#"),
         CLEAN.replace("'#ffff00'", "#default\n    yellow"),
+        CLEAN.replace("outline_colour: '#ffff00'", '"outline_colour": #bad\n    yellow'),
+        CLEAN.replace("'#ffff00'", "#fade_test\n    yellow"),
+        CLEAN.replace(
+            "name: mask\n  outline_colour: '#ffff00'", "{outline_colour: #a\n yellow, name: mask}"
+        ),
         CLEAN.replace("  outline_colour: '#ffff00'", "view.outline_colour: #ff0"),
         CLEAN.replace("mask", "Mask"),
         "".join(f"{key}: '{value}'\n" for key, value in MEANT.items()),
