@@ -9,11 +9,11 @@ from salcam.core.result import Result
 from salcam.prosthesis.encoding.features import EDGE_LEVEL, bare_scene, edges, soft_mask
 from salcam.prosthesis.encoding.patches import Patches
 
-_FEW, _MANY = 16, 200  # electrodes covered: a silhouette up to the one, full detail from the other
+_FEW, _MANY = 16, 100  # electrodes covered: a silhouette up to the one, full detail from the other
 _FULL_COVER = 0.08  # a subject that covers this much of one patch is shown at full strength
 _DARKEST = 0.375  # the level of the subject's darkest parts, which is above all of the scene
-_CONTRAST = 0.27  # the levels that one standard deviation of the subject's brightness spans
-_SHARPEN, _AROUND = 1.0, 5  # contrast with so many patches around is added, for eyes and strokes
+_CONTRAST = 0.33  # the levels that one standard deviation of the subject's brightness spans
+_SHARPEN, _AROUND = 0.5, 5  # contrast with so many patches around is added, for eyes and strokes
 _LEAST_SPREAD = 0.1  # of brightness; less is not stretched, or a blank card would show its noise
 _MOST_SKEW = 0.3  # standard deviations by which white may lie above the usual one
 _PEOPLE = 0.5  # the level of other people
