@@ -11,7 +11,7 @@ import numpy as np
 
 from salcam.core.frame import Frame
 from salcam.core.patch import Look, Patch, Point, Sighting
-from salcam.core.resize import VIDEO_SIZE, Window, cropped, shrink, window_around
+from salcam.core.resize import Window, cropped, shrink, window_around
 from salcam.tracking.choosing import (
     amend,
     define,
@@ -158,5 +158,5 @@ def _take_points(
 
 
 def _grey(frame: Frame, window: Window) -> np.ndarray:
-    small = shrink(cropped(frame.rgb, window), VIDEO_SIZE)
-    return shrink(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), VIDEO_SIZE // 2)
+    small = shrink(cropped(frame.rgb, window))
+    return shrink(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), len(small) // 2)

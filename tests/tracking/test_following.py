@@ -149,12 +149,16 @@ def test_a_choice_grows_to_what_moves_with_it_only_at_first(time_s, grows):
 def test_the_window_runs_ahead_with_an_object_that_gathers_speed():
     places = 40 + np.cumsum(np.arange(8))
     follower = Follower(Point(40 / 320, 0.5))
-    box = Window(20 / 320, 100 / 240, 60 / 320, 140 / 240)
-    looked(follower, 0, Looks(box), with_ball(ground(), 40, radius=20)[0])
+    picture, ball = with_ball(ground(), 40, radius=20)
+
+    def look(window, points):
+        return Looks(window)(window).of(Patch(Patch(np.float32(ball)).over(window), window))
+
+    looked(follower, 0, look, picture)
     for index, x in enumerate(places[1:], 1):
         follower.advance(Frame(with_ball(ground(), x, radius=20)[0], index / 30), still())
     assert follower.patch.window.centre[0] == pytest.approx(follower.patch.box.centre[0], abs=0.01)
-    assert follower.patch.box.centre[0] * 320 == pytest.approx(places[7], abs=6)
+    assert follower.patch.box.right * 320 == pytest.approx(places[-1] + 20, abs=3)
 
 
 def sighting(confidence, colour=0):
