@@ -2,6 +2,7 @@
 
 import os
 from itertools import cycle, islice
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,9 +10,9 @@ import numpy as np
 from salcam.media.source import open_source
 
 
-def pictures(count: int) -> list[np.ndarray]:
+def pictures(count: int, video: Path | None = None) -> list[np.ndarray]:
     """The first ``count`` frames at most."""
-    own = os.environ.get("SALCAM_BENCHMARK_VIDEO")
+    own = video or os.environ.get("SALCAM_BENCHMARK_VIDEO")
     with open_source(own or "demo") as source:
         frames = [frame.rgb for frame in islice(source, count)]
     if own:

@@ -73,6 +73,14 @@ def test_other_people_are_weaker_than_the_subject_and_stronger_than_the_scene(se
     np.testing.assert_array_equal(levels[~second], grid(alone)[~second])
 
 
+def test_a_dark_subject_stands_out_from_the_person_who_holds_it(seen):
+    thing, glint = square(0.5, 0.5, 0.5), square(0.5, 0.5, 0.1)
+    holder = np.float32(square(0.5, 0.5, 0.9))
+    levels = grid(replace(seen(np.where(glint, 255, 10), thing), small_people=holder))
+    assert levels[8, 8:24].min() >= levels[7, 8:24].max() + 0.25
+    assert levels[8:24, 8:24].min() >= levels[7, 8:24].max()
+
+
 def test_nothing_brightens_when_the_chosen_object_is_lost(seen):
     following = replace(seen(TEXTURE, square(0.5, 0.5, 0.25)), choice="following")
     lost = replace(seen(TEXTURE), choice="lost", small_others=np.float32(square(0.2, 0.2, 0.2)))

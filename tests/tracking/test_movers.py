@@ -23,7 +23,7 @@ def as_map(mask):
 
 
 def judged(thing, scene_speed, own_speeds, every=4):
-    """The last judgement of a thing that has each of these speeds for a frame, in sides a second."""
+    """The last judgement of a thing that has each of these speeds for a frame."""
     movers = Movers()
     for index, speed in enumerate(own_speeds, 1):
         flow = np.zeros((COARSE, COARSE, 2), np.float32)

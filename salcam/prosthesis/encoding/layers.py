@@ -12,11 +12,12 @@ from salcam.prosthesis.encoding.patches import Patches
 _FEW, _MANY = 16, 100  # electrodes covered: a silhouette up to the one, full detail from the other
 _FULL_COVER = 0.08  # a subject that covers this much of one patch is shown at full strength
 _DARKEST = 0.375  # the level of the subject's darkest parts, which is above all of the scene
+_RIM = 0.625  # and that of the darkest parts of its rim, which is above other people
 _CONTRAST = 0.33  # the levels that one standard deviation of the subject's brightness spans
 _SHARPEN, _AROUND = 0.5, 5  # contrast with so many patches around is added, for eyes and strokes
 _LEAST_SPREAD = 0.1  # of brightness; less is not stretched, or a blank card would show its noise
 _MOST_SKEW = 0.3  # standard deviations by which white may lie above the usual one
-_PEOPLE = 0.5  # the level of other people
+_PEOPLE = 0.5  # the level of other people beside a silhouette; beside full detail, its darkest
 _NEAR = 0.02  # other people take the place of the bare scene as they cover this share of the array
 
 
@@ -26,7 +27,9 @@ def layered(patches: Patches, result: Result, window: np.ndarray) -> np.ndarray:
     grey = patches.brightness(result.frame, window)
     mask = soft_mask(patches.cut(result.small_saliency, window))
     cover = patches.means(mask)
-    shade = _shade(patches, grey, mask, cover, in_frame)
+    electrodes = float(cover @ in_frame)
+    detail = min(math.log(max(electrodes / _FEW, 1), _MANY / _FEW), 1)
+    shade = 1 - detail * _shadow(patches, grey, mask, cover, in_frame) if detail else 1
     # A small subject is raised to the strength of its mask, and a doubtful one no further.
     subject = cover * max(mask.max() / max(cover.max(), _FULL_COVER), 1)
     people = 0 * cover
@@ -39,18 +42,15 @@ def layered(patches: Patches, result: Result, window: np.ndarray) -> np.ndarray:
     absence = 1 - max((subject * in_frame).max(), (people * in_frame).mean() / _NEAR)
     if absence > 0 and result.choice != "lost":
         levels = np.maximum(levels, absence * bare_scene(patches.means(grey), outline))
-    levels += people * (_PEOPLE - levels)
+    levels += people * (_PEOPLE + detail * (_DARKEST - _PEOPLE) - levels)
     return in_frame * (levels + subject * (shade - levels))
 
 
-def _shade(
+def _shadow(
     patches: Patches, grey: np.ndarray, mask: np.ndarray, cover: np.ndarray, in_frame: np.ndarray
-) -> np.ndarray | float:
-    """The subject's level at each patch: full where it covers few, its contrast where many."""
-    electrodes = float(cover @ in_frame)
-    if electrodes <= _FEW:
-        return 1
-    weights = cover * in_frame / electrodes
+) -> np.ndarray:
+    """How far each patch of the subject lies under full level, to show its contrast."""
+    weights = cover * in_frame / (cover @ in_frame)
     inside = grey * mask  # so that the background does not count at the rim
     own = patches.means(inside) / (cover + 1e-6)
     around = patches.means(inside, _AROUND) / (patches.means(mask, _AROUND) + 1e-6)
@@ -61,5 +61,7 @@ def _shade(
     own /= unit
     # Pale print on a dark card skews the tones upward, and needs room above their mean.
     white = spread / unit + min(max((own**2 * own) @ weights / 4, 0), _MOST_SKEW)
-    detail = min(math.log(electrodes / _FEW, _MANY / _FEW), 1)
-    return 1 - detail * np.clip(_CONTRAST * (white - own), 0, 1 - _DARKEST)
+    # A lighter rim lets a dark subject keep its outline against whatever it touches.
+    interior = np.maximum(3 * patches.means(mask, 3) - 2, 0)
+    darkest = _RIM + interior * (_DARKEST - _RIM)
+    return np.clip(_CONTRAST * (white - own), 0, 1 - darkest)
