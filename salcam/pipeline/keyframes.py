@@ -22,6 +22,7 @@ from salcam.saliency.maps import SIZE, working_picture
 from salcam.saliency.pop_out import pop_out
 from salcam.tracking.favouring import favour_movers
 from salcam.tracking.movers import Movement
+from salcam.tracking.schedule import Kind
 
 _FAR_ZOOM, _FAR_SHARE = 5, 0.15  # of the closer look at a spot, and the most of it that may be lit
 _NOTHING = np.zeros((1, 1), np.float32)
@@ -50,22 +51,21 @@ class KeyframeStages:
         seen: Observation,
         tracked: np.ndarray | None = None,
         movement: Movement | None = None,
-        glance: bool = False,
+        kind: Kind = "full",
     ) -> Scene:
-        """In a ``glance`` the network alone looks, less finely and only for the subject."""
         if self.networks is None:
             saliency = dictionary_map(working_picture(seen.frame.rgb), self._config.saliency)
             stops = self._config.pipeline.stage == "dictionary"
             return Scene(saliency if stops else initial_mask(saliency))
 
         window = seen.inside_bars
-        subject, people = self._through(window, seen, tracked, glance)
+        subject, people = self._through(window, seen, tracked, kind)
         if subject.max() < THRESHOLD and (
             spot := pop_out(shrink(cropped(seen.small_rgb, window), SIZE))
         ):
             rgb = seen.frame.rgb
             closer = window_around(window.outer(*spot), max(rgb.shape[:2]) / _FAR_ZOOM, rgb)
-            far, _ = self._through(closer, seen, tracked, glance)
+            far, _ = self._through(closer, seen, tracked, kind)
             # What fills that window was large enough to be seen before, and was passed over.
             if np.mean(far >= THRESHOLD) < _FAR_SHARE * closer.area:
                 subject = far
@@ -75,13 +75,13 @@ class KeyframeStages:
         return Scene(subject, people)
 
     def _through(
-        self, window: Window, seen: Observation, tracked: np.ndarray | None, glance: bool
+        self, window: Window, seen: Observation, tracked: np.ndarray | None, kind: Kind
     ) -> Scene:
         """What one window shows, as maps of the whole frame."""
         assert self.networks
         refiner, objects = self.networks
         frame = replace(seen.frame, rgb=cropped(seen.frame.rgb, window))
-        side = VIDEO_SIZE if glance and refiner.is_light else ANALYSIS_SIZE
+        side = VIDEO_SIZE if kind == "glance" and refiner.is_light else ANALYSIS_SIZE
         is_at_hand = window == Window() and side == len(seen.small_rgb)
         picture = seen.small_rgb if is_at_hand else shrink(frame.rgb, side)
         picture = cv2.LUT(
@@ -89,12 +89,12 @@ class KeyframeStages:
         )
 
         past = None if tracked is None else Patch(tracked).over(window, tracked.shape)
-        if glance and refiner.is_light:
+        if kind != "full" and refiner.is_light:
             hints = Hints(_NOTHING, _NOTHING, past)
         else:
             initial = self._initial_mask(picture, refiner.is_light)
             hints = Hints(initial, cropped(seen.coarse_histogram, window), past)
-        if glance or not self._finds_people:
+        if kind != "full" or not self._finds_people:
             return Scene(Patch(refiner.subject(frame, picture, hints), window).whole())
         subject, people = refiner.refine(frame, picture, hints)
         people = objects.people(picture) if people is None else people

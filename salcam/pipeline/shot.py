@@ -87,7 +87,7 @@ class Shot:
         look_due = follower and follower.is_due(time_s, settings.keyframe_interval_s)
         if not (scene_due or look_due):
             return
-        glance = self._schedule.is_glance(time_s)
+        kind = self._schedule.kind(time_s)
         if scene_due:
             self._schedule.mark(time_s, seen.motion)
             if self._runner.live:
@@ -98,7 +98,7 @@ class Shot:
         favoured = movement if settings.favour_followed and not follower else None
 
         def work() -> tuple[Scene | None, Sighting | None]:
-            scene = self._stages.answer(seen, tracked, favoured, glance) if scene_due else None
+            scene = self._stages.answer(seen, tracked, favoured, kind) if scene_due else None
             return scene, task.run(self._stages.look(seen)) if task else None
 
         self._keyframe = _Keyframe(self._runner.start(work), seen, follower, task)

@@ -27,6 +27,7 @@ class _Track(NamedTuple):
     area: float
     colour: tuple[float, ...]
     seen_s: float
+    is_subject: bool
 
 
 class Identities:
@@ -51,7 +52,10 @@ class Identities:
 
         A ``chosen`` object is the first found. It keeps its first id, wherever it comes back.
         """
-        seen = [_Track(0, each.box, each.area, _colour(each, small_rgb), time_s) for each in found]
+        seen = [
+            _Track(0, each.box, each.area, _colour(each, small_rgb), time_s, each.is_subject)
+            for each in found
+        ]
         unmatched = {track.id: track for track in self._tracks}
         if chosen and chosen.id and seen:
             seen[0] = seen[0]._replace(id=chosen.id)
@@ -96,7 +100,12 @@ class Identities:
         size = min(track.area, new.area) / max(track.area, new.area)
         # When a hand lets go of a thing, the id stays with the part that is wholly in view.
         cut_off = min(new.box[:2]) == 0 or max(new.box[2:]) == 1
-        return place * size * (0.5 if cut_off else 1)
+        return place * size * (0.5 if cut_off else 1) * _same_rank(track, new.is_subject)
+
+
+def _same_rank(track: _Track, is_subject: bool) -> float:
+    """A thing and the hand that holds it lie in one place, but only one is the subject."""
+    return 1 if track.is_subject == is_subject else 0.25
 
 
 def _colour(thing: SceneObject, small_rgb: np.ndarray) -> tuple[float, ...]:
@@ -117,7 +126,9 @@ def _identified(
         free = [t for t in tracks if t.id not in named or named[t.id].source is piece.source]
         if not free:
             continue
-        track = max(free, key=lambda t: (t.box.iou(box), -math.dist(t.box.centre, box.centre)))
+        fits = [t.box.iou(box) * _same_rank(t, piece.is_subject) for t in free]
+        nearness = [-math.dist(t.box.centre, box.centre) for t in free]
+        *_, track = max(zip(fits, nearness, free, strict=True))
         if whole := named.get(track.id):
             named[track.id] = replace(whole, small_mask=whole.small_mask | piece.small_mask)
         else:

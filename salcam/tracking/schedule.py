@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -9,6 +10,10 @@ import numpy as np
 from salcam.core.masks import THRESHOLD
 from salcam.tracking.flow import COARSE, Motion, differs, identity
 from salcam.tracking.settings import TrackingSettings
+
+Kind = Literal["full", "subject", "glance"]
+"""A full keyframe runs every stage and finds people. In the others the network alone looks for the
+subject: as finely, or in a glance at a smaller picture."""
 
 CUT_SHARE = 0.4
 """Share of the picture that the flow cannot explain, from which a frame starts a new shot."""
@@ -21,7 +26,7 @@ CALM_SHARE, CALM_STRETCH = 0.002, 1.75
 CONFIRMED_SHARE = 0.1
 """So they are after one that corrects no more of the carried mask. The next may be a glance."""
 FULL_EVERY = 3
-"""Intervals after a full keyframe from which the next is full too, and looks for people."""
+"""Intervals after a full keyframe from which the next is full too."""
 REST_INTERVAL_S = 1.0
 """Time between keyframes once the picture has not changed over several of them."""
 _SETTLING_KEYFRAMES = 3
@@ -82,13 +87,15 @@ class Schedule:
         calm = not self._fast and (self._confirmed or self._unexplained <= CALM_SHARE)
         return waited >= self._interval_s * (CALM_STRETCH if calm else 1)
 
-    def is_glance(self, time_s: float) -> bool:
-        """Whether a keyframe now may be a quick one, because the object is easy to follow."""
-        return self._confirmed and time_s - self._full_s + 1e-3 < FULL_EVERY * self._interval_s
+    def kind(self, time_s: float) -> Kind:
+        """What a keyframe now would be."""
+        if time_s - self._full_s + 1e-3 >= FULL_EVERY * self._interval_s:
+            return "full"
+        return "glance" if self._confirmed else "subject"
 
     def mark(self, time_s: float, motion: Motion) -> None:
         """Note that this frame was taken as a keyframe."""
-        if not self.is_glance(time_s):
+        if self.kind(time_s) == "full":
             self._full_s = time_s
         self._resting = self._resting + 1 if self._at_rest(motion) else 0
         self._last = time_s, motion.thumbnail

@@ -79,8 +79,8 @@ class Ids:
     def __init__(self):
         self.identities = Identities(itertools.count(1))
 
-    def at(self, time_s, subject, rgb=GREY):
-        found = find_objects(rgb, subject)
+    def at(self, time_s, subject, rgb=GREY, people=None):
+        found = find_objects(rgb, subject, people)
         self.identities.update(found, rgb, time_s, None)
         named = self.identities.snapshot(None)(found)
         return [thing.id for thing in sorted(named, key=lambda thing: thing.centre)]
@@ -116,6 +116,12 @@ def test_when_a_hand_lets_go_the_id_stays_with_the_thing():
     ids, hand, thing = Ids(), square(0, side=46), square(50)
     ids.at(0, np.maximum.reduce([hand, thing, square(30)]))
     assert ids.at(0.1, hand + thing) == [2, 1]
+
+
+def test_a_thing_does_not_swap_ids_with_the_person_whose_place_it_takes():
+    ids = Ids()
+    assert ids.at(0, square(20), people=square(50)) == [1, 2]
+    assert ids.at(0.1, square(44), people=square(24)) == [2, 1]
 
 
 def test_when_a_crumb_breaks_off_the_id_stays_with_the_rest():

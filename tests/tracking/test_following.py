@@ -180,6 +180,12 @@ def test_a_clear_view_is_one_as_good_as_is_usual_for_this_object():
     assert not memory.recognises(sighting(0.6), None)
 
 
+def test_a_poor_view_is_never_clear_however_usual():
+    memory = Memory(sighting(0.9), 0)
+    memory.add(sighting(0.4), 0.1)
+    assert not memory.recognises(sighting(0.5), None)
+
+
 def test_the_memory_keeps_clear_views_a_second_apart():
     memory, views = Memory(sighting(0.9), 0), [sighting(0.9) for _ in range(9)]
     for index, view in enumerate(views):

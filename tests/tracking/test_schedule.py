@@ -22,14 +22,14 @@ def motion(index=0, unexplained=0.0, speed=0.0):
 
 
 def keyframes(salient=0.0, correction=30, **how):
-    """The kind of each of the first 22 frames: full, a glance, or neither."""
+    """The kind of each of the first 22 frames: full, the subject alone, a glance, or none."""
     schedule, kinds = Schedule(TrackingSettings()), ""
     for index in range(22):
         moved, time_s = motion(index, **how), index / 30
         if not schedule.is_due(time_s, moved, lambda: np.full((COARSE, COARSE), salient), 1):
             kinds += "."
             continue
-        kinds += "g" if schedule.is_glance(time_s) else "F"
+        kinds += schedule.kind(time_s)[0]
         schedule.mark(time_s, moved)
         schedule.compare(DISC, np.roll(DISC, correction, axis=1))
     return kinds
@@ -38,12 +38,12 @@ def keyframes(salient=0.0, correction=30, **how):
 @pytest.mark.parametrize(
     "how, kinds",
     [
-        ({"unexplained": 0.1}, "F...F...F...F...F...F."),
-        ({"unexplained": 0.1, "salient": 1}, "F.F.F.F.F.F.F.F.F.F.F."),
-        ({}, "F......F......F......F"),
-        ({"speed": 3}, "F...F...F...F...F...F."),
-        ({"unexplained": 0.1, "correction": 1}, "F......g......F......g"),
-        ({"speed": 3, "correction": 1}, "F...g...g...F...g...g."),
+        ({"unexplained": 0.1}, "f...s...s...f...s...s."),
+        ({"unexplained": 0.1, "salient": 1}, "f.s.s.s.s.s.f.s.s.s.s."),
+        ({}, "f......s......f......s"),
+        ({"speed": 3}, "f...s...s...f...s...s."),
+        ({"unexplained": 0.1, "correction": 1}, "f......g......f......g"),
+        ({"speed": 3, "correction": 1}, "f...g...g...f...g...g."),
     ],
     ids=["busy", "a newcomer", "calm", "fast", "easy to follow", "easy but fast"],
 )
