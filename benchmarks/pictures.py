@@ -1,4 +1,4 @@
-"""``python -m benchmarks.pictures`` makes the pictures in docs/images from the demo source."""
+"""``python -m benchmarks.pictures`` makes the pictures in docs/images from the demo's photos."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,8 +7,10 @@ from typing import Any, get_args
 import click
 import numpy as np
 from PIL import Image, ImageDraw
+from skimage import data
 
 from salcam.config import Config
+from salcam.core.frame import Frame
 from salcam.core.resize import fitted
 from salcam.core.result import Result
 from salcam.media.demo import SHOT_FRAMES
@@ -21,6 +23,7 @@ from salcam.views.renderer import Renderer
 
 _TILE, _BAR = 192, 28
 _DENSE = {"implant.name": "alpha-ams"}
+_HELMET = 0.75, 0.85
 _NARROW = {"stimulation.camera_fov_deg": 25}
 _LEFT_EYE = {"implant.eye": "left", "implant.rotation_deg": 30, "implant.x_um": 800}
 
@@ -73,9 +76,11 @@ def main(folder: Path) -> None:
         for index, frame in enumerate(source):
             if 2 * SHOT_FRAMES <= index < 2 * SHOT_FRAMES + SHOT_FRAMES // 3:
                 result = pipeline.process(frame)
+        pipeline.choose(*_HELMET)
+        chosen = pipeline.process(Frame(data.astronaut(), still=True))
     folder.mkdir(parents=True, exist_ok=True)
     pictures = {name: _sheet(result, tiles) for name, tiles in SHEETS.items()}
-    pictures["compare"] = Renderer(Config()).render(result, "compare")
+    pictures["compare"] = Renderer(Config().updated(_DENSE)).render(chosen, "compare")
     for name, picture in pictures.items():
         Image.fromarray(picture).save(folder / f"{name}.png", optimize=True)
 

@@ -24,3 +24,9 @@ def innermost_point(mask: np.ndarray) -> tuple[float, float]:
     depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
     y, x = divmod(int(depth.argmax()), mask.shape[1])
     return (x + 0.5) / mask.shape[1], (y + 0.5) / mask.shape[0]
+
+
+def slices_around(mask: np.ndarray, reach: int) -> tuple[slice, slice]:
+    """The rows and columns of a ``bool`` mask's box, widened by ``reach``."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]

@@ -7,6 +7,8 @@ uncovers. The histogram stage's colour regions say which side of the edge a pixe
 import cv2
 import numpy as np
 
+from salcam.core.masks import slices_around
+
 _BINS, _RANGES = [8, 8, 8], [0, 8] * 3
 _NEIGHBOURHOOD = 23, 23  # pixels around the object whose colours count as its background
 _DOUBT = 7, 7  # how far from the carried edge the true one may lie
@@ -38,13 +40,7 @@ class Palette:
         doubt = min(travel / _FULL_PULL, 1)
         if doubt < 0.1:
             return
-        x, y, width, height = cv2.boundingRect((carried > 0.05).view(np.uint8))
-        if not width:
-            return
-        margin = _DOUBT[0]
-        box = np.s_[
-            max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
-        ]
+        box = slices_around(carried > 0.05, _DOUBT[0])
         regions = [cv2.LUT(rgb[box], self._levels)]
         codes = cv2.calcBackProject(regions, [0, 1, 2], self._codes, _RANGES, 1)
         odds = cv2.LUT(codes, np.exp(doubt * _LOG_ODDS))

@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from salcam.core.masks import FRINGE, THRESHOLD
+from salcam.core.objects import pieces
 from salcam.core.resize import VIDEO_SIZE, shrink
 from salcam.tracking.flow import COARSE, Motion, identity, origins_of, warp
 from salcam.tracking.morphing import morphed
 from salcam.tracking.palette import Palette
 from salcam.tracking.settings import TrackingSettings
 
-_PEOPLE_FADE_S = 0.4  # a person whom one keyframe misses stays bright
+_PEOPLE_FADE_S = 0.8  # a person whom one full keyframe misses stays bright
 _PEOPLE_SIZE = 2 * COARSE  # twice as fine as the network finds them
 
 
@@ -81,7 +82,10 @@ class Tracker:
         if flow is not None:
             people = warp(people, origins_of(flow, _PEOPLE_SIZE))
         if self._people is not None:
-            people = np.maximum(people, self._people * math.exp(-self._carried_s / _PEOPLE_FADE_S))
+            kept = math.exp(-self._carried_s / _PEOPLE_FADE_S)
+            for person in pieces(self._people >= FRINGE):
+                if people[person].max() < THRESHOLD:  # missed: one who is found leaves no trail
+                    people = np.maximum(people, self._people * person * kept)
         self._people, self._carried_s, self._has_people = people, 0, people.max() >= FRINGE
 
     def blend(self, elapsed_s: float) -> np.ndarray | None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from salcam.core.masks import THRESHOLD
 from salcam.core.resize import Window, cropped, fitted, magnified
 from salcam.core.result import Result
 from salcam.views import tones
@@ -60,7 +61,7 @@ class HighlightView:
         canvas = faded(rgb, settings.background_colour, strength, settings.keep_detail)
         width, colour = settings.outline_width, settings.outline_colour
         shown = with_margin(subject)
-        if result.small_people is not None:
+        if result.small_people is not None and result.small_people.max() >= THRESHOLD:
             people = on_grid(result.small_people, window, rgb)
             if not covers(shown, width, people):
                 # An outline on someone else would seem to stand in for a lost object.

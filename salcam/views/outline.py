@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from salcam.core.jit import kernel
-from salcam.core.masks import THRESHOLD
+from salcam.core.masks import THRESHOLD, slices_around
 from salcam.core.resize import Window, magnified
 from salcam.views.drawing import as_levels, as_rows, cell_places
 
@@ -20,6 +20,7 @@ _STEPS = 16  # distances are whole sixteenths of a cell, up to 255
 _EDGE = 0.6  # the smoothed distance, in cells, at the object's own edge
 _KEYLINE = 0.2  # width of the dark line between object and outline, as a share of the outline
 _MARGIN = 0.5  # cells of the picture in that line's place, where there is none
+_FRINGE = 4  # cells by which the coarse map of a person may overshoot
 _SQUARE = np.ones((3, 3), np.uint8)  # with the cross, it makes an octagon faster than a disc
 _BLUR = cv2.getGaussianKernel(9, 2, cv2.CV_32F)  # GaussianBlur takes three times as long with it
 _FOUR = np.ones((2, 2), np.uint8)
@@ -48,15 +49,17 @@ def with_margin(mask: np.ndarray) -> np.ndarray:
 
     An outline of the mask itself would clog letters, and cover a face between hair and collar.
     """
-    padded = cv2.copyMakeBorder(mask.view(np.uint8), 5, 5, 5, 5, cv2.BORDER_CONSTANT)
+    near, whole = slices_around(mask, 1), np.zeros_like(mask)
+    padded = cv2.copyMakeBorder(mask[near].view(np.uint8), 5, 5, 5, 5, cv2.BORDER_CONSTANT)
     grown = cv2.dilate(cv2.dilate(padded, _SQUARE, iterations=3), _CROSS, iterations=2)
     closed = cv2.erode(cv2.erode(grown, _SQUARE, iterations=2), _CROSS, iterations=2)
-    return closed[5:-5, 5:-5].view(bool)
+    whole[near] = closed[5:-5, 5:-5].view(bool)
+    return whole
 
 
 def covers(mask: np.ndarray, width: float, other: np.ndarray) -> bool:
-    """Whether ``mask`` and an outline of this width around it would hide all of ``other``."""
-    side = 2 * int(0.7 * width / 100 * _GRID) + 1  # a square that fits in the outline's circle
+    """Whether ``mask``, with an outline of this width, hides ``other``, but for its fringe."""
+    side = 2 * (int(width / 100 * _GRID) + _FRINGE) + 1
     painted = cv2.dilate(mask.view(np.uint8), np.ones((side, side))).view(bool)
     return not (other & ~painted).any()
 
@@ -72,8 +75,8 @@ def paint(canvas: np.ndarray, inside: np.ndarray, mask: np.ndarray, outline: Out
     if not mask.any():
         return
     height, width = canvas.shape[:2]
-    distance = _distance(mask)
     table, far = _blend_table(outline, max(mask.shape), max(height, width))
+    distance = _distance(mask, far)
     # Between four cells lies a square that is all object, all background, or mixed.
     nearest, furthest = (f(distance, _FOUR, anchor=(0, 0)) for f in (cv2.erode, cv2.dilate))
     kinds = (furthest > 0).view(np.uint8) + (nearest >= far)
@@ -88,12 +91,10 @@ def _first_pixels(pixels: int, cells: int) -> np.ndarray:
     return np.searchsorted(cell_places(pixels, cells) >> 8, np.arange(cells)).astype(np.uint32)
 
 
-def _distance(mask: np.ndarray) -> np.ndarray:
-    """Smoothed distance from a ``bool`` mask: ``uint8`` steps, 0 inside it."""
+def _distance(mask: np.ndarray, far: int = 255) -> np.ndarray:
+    """Smoothed distance from a ``bool`` mask: ``uint8`` steps, 0 inside it, true up to ``far``."""
     distance = np.full(mask.shape, 255, np.uint8)
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    reach = 256 // _STEPS + 4
-    near = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
+    near = slices_around(mask, far // _STEPS + 6)  # the blur reaches 4 cells
     cells = cv2.distanceTransform((~mask[near]).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
     steps = cv2.convertScaleAbs(cells, alpha=_STEPS)
     # A wide blur hides the grid's aliasing, but alone it would erase a thin limb.

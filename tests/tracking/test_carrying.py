@@ -59,12 +59,18 @@ def test_people_travel_with_the_flow_whenever_the_answer_comes(tracker, late):
     assert (left_edge(tracker.answer), left_edge(tracker.people)) == (44, 124)
 
 
-@pytest.mark.parametrize("waited_s, stays", [(0.2, True), (1, False)])
+@pytest.mark.parametrize("waited_s, stays", [(0.45, True), (1, False)])
 def test_a_person_whom_one_keyframe_misses_stays_a_moment(tracker, waited_s, stays):
     tracker.accept(square(20), square(100), GREY, LEVELS)
     tracker.advance(GREY, rightwards(0), waited_s)
     tracker.accept(square(20), 0 * square(100), GREY, LEVELS)
     assert (tracker.people.max() >= 0.5) == stays
+
+
+def test_a_person_who_is_found_again_leaves_no_trail(tracker):
+    for left in 100, 120:
+        tracker.accept(square(20), square(left), GREY, LEVELS)
+    assert left_edge(tracker.people) == 120
 
 
 def test_a_piece_that_is_fading_out_still_travels(tracker):
