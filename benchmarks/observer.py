@@ -28,6 +28,10 @@ CONDITIONS: dict[str, dict[str, Any]] = {
     "`plain`": {"send": "plain"},
     "`object+edges`, stretched": {"send": "object+edges", "framing": "stretch", "fallback": True},
 }
+_COMPARED = CONDITIONS | {
+    "`object+edges`": {"send": "object+edges"},
+    "`auto`, zoomed": {"framing": "zoom"},
+}
 _SIDE, _CHOICES = 112, 10
 
 
@@ -67,14 +71,14 @@ def chances(percepts: np.ndarray, photos: np.ndarray) -> np.ndarray:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--every", type=click.IntRange(1), default=1, help="Take every Nth photo.")
 def main(folder: Path, every: int) -> None:
-    """Print a Markdown table for the JPEG photos in FOLDER; ± is a standard error."""
+    """Print a Markdown table for the JPEG photos in FOLDER."""
     paths = sorted(folder.glob("*.jpg"))[::every]
     if len(paths) < 5 * _CHOICES:
         raise click.UsageError(f"The observer needs {5 * _CHOICES} photos, and has {len(paths)}.")
     simulators = [
         salcam.Simulator(salcam.Config(implant={"name": name}, stimulation=keys))
         for name in DEVICES
-        for keys in CONDITIONS.values()
+        for keys in _COMPARED.values()
     ]
     embed, embedded = load_dino(), []
     with salcam.Pipeline() as pipeline:
@@ -83,14 +87,12 @@ def main(folder: Path, every: int) -> None:
             percepts = [simulator.step(result).grey for simulator in simulators]
             embedded.append(embed([result.frame.rgb, *percepts]))
     photos, *seen = np.stack(embedded, axis=1)
-    scores = np.reshape([chances(one, photos) for one in seen], (len(DEVICES), len(CONDITIONS), -1))
-    click.echo(f"| Device | {' | '.join(CONDITIONS)} | Gain on the second | On the third |")
-    click.echo("|---" + "|--:" * (len(CONDITIONS) + 2) + "|")
+    scores = np.reshape([chances(one, photos) for one in seen], (len(DEVICES), len(_COMPARED), -1))
+    click.echo(f"| Device | {' | '.join(_COMPARED)} |\n|---{'|--:' * len(_COMPARED)}|")
     for name, rows in zip(DEVICES, scores, strict=True):
-        cells = [f"{row.mean():.3f}" for row in rows]
-        for gain in rows[0] - rows[1:]:
-            cells.append(f"{gain.mean():+.3f} ± {gain.std() / len(gain) ** 0.5:.3f}")
-        click.echo(f"| `{name}` | {' | '.join(cells)} |")
+        click.echo(f"| `{name}` | {' | '.join(f'{row.mean():.3f}' for row in rows)} |")
+    errors = (scores[:, :1] - scores[:, 1:]).std(axis=2) / len(paths) ** 0.5
+    click.echo(f"A difference from the first has a standard error of up to {errors.max():.3f}.")
 
 
 if __name__ == "__main__":
