@@ -151,16 +151,18 @@ class Session:
         if stopped.is_set():
             return
         with (
-            view_compiled_alongside(self.settings.wanted),
+            view_compiled_alongside(self.settings.wanted) as first_run,
             ThreadPoolExecutor(1, "models") as model_thread,
             cancel_compilation_when(stopped),
         ):
             build = cancel_compilation_when(stopped)(self.settings.build_until)
             try:
+                if first_run:  # before the view, whose kernels are on their way
+                    Pipeline(self.settings.wanted.updated({"refiner.model": "none"})).warm_up()
+                self._submit(model_thread, lambda: build(stopped))
                 with Pipeline(self.settings.wanted, live=True) as pipeline:
                     self.chooser.check(pipeline)
                     pipeline.warm_up()
-                    self._submit(model_thread, lambda: build(stopped))
                     while not (self.settings.ready or stopped.wait(0.01)):
                         pass
                     if not stopped.is_set():

@@ -84,15 +84,13 @@ class KeyframeStages:
         side = VIDEO_SIZE if kind == "glance" and refiner.is_light else ANALYSIS_SIZE
         is_at_hand = window == Window() and side == len(seen.small_rgb)
         picture = seen.small_rgb if is_at_hand else shrink(frame.rgb, side)
-        picture = cv2.LUT(
-            picture, seen.levels if window == seen.inside_bars else level_table(picture)
-        )
+        levels = seen.levels if window == seen.inside_bars else level_table(picture)
+        picture = cv2.LUT(picture, levels)
 
         past = None if tracked is None else Patch(tracked).over(window, tracked.shape)
-        if kind != "full" and refiner.is_light:
-            hints = Hints(_NOTHING, _NOTHING, past)
-        else:
-            initial = self._initial_mask(picture, refiner.is_light)
+        hints = Hints(_NOTHING, _NOTHING, past)
+        if kind == "full" or not refiner.is_light:
+            initial = self._initial_mask(picture, coarse=refiner.is_light)
             hints = Hints(initial, cropped(seen.coarse_histogram, window), past)
         if kind != "full" or not self._finds_people:
             return Scene(Patch(refiner.subject(frame, picture, hints), window).whole())

@@ -21,7 +21,7 @@ class Observation:
     frame: Frame
     small_rgb: np.ndarray
     thumbnail: np.ndarray
-    """A quarter as wide again."""
+    """A quarter as wide as that."""
     motion: Motion | None
     """None where nothing is tracked."""
     elapsed_s: float

@@ -18,18 +18,20 @@ _NO_KERNELS = "mask", "saliency"
 
 
 @contextmanager
-def view_compiled_alongside(config: Config) -> Iterator[None]:
-    """Does nothing after the first run. If the other process fails, this one compiles it all."""
+def view_compiled_alongside(config: Config) -> Iterator[bool]:
+    """Gives False, and does nothing, after the first run. A failure of the other process only
+    leaves the work to this one.
+    """
     view = config.view.name
     if has_cache(maps) or view in _NO_KERNELS or cores() < 2:
-        yield
+        yield False
         return
     command = [sys.executable, "-P", "-m", __name__, view, config.implant.name]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     silent = subprocess.DEVNULL
     with subprocess.Popen(command, env=environment, stdout=silent, stderr=silent) as helper:
         try:
-            yield
+            yield True
         finally:
             helper.kill()
 
