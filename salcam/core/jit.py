@@ -24,9 +24,9 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def has_cache(module: ModuleType) -> bool:
     """Whether an earlier run has left any kernel of this module on disk, or never could."""
     kernels = (each for each in vars(module).values() if numba.extending.is_jitted(each))
-    folders = {each.stats.cache_path for each in kernels} - {None}
+    folders = {each.stats.cache_path for each in kernels}
     indexes = f"{module.__name__.rpartition('.')[2]}.*.nbi"
-    return all(any(Path(folder).glob(indexes)) for folder in folders)
+    return all(any(Path(folder).glob(indexes)) for folder in folders if folder)
 
 
 def load_compiler() -> None:
