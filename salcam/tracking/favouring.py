@@ -57,11 +57,8 @@ def _with_missed(answer: np.ndarray, movement: Movement, look: Look, rgb: np.nda
     cores = pieces(cv2.erode(movement.followed.view(np.uint8), np.ones((3, 3))) > 0)
     if cores and cores[0].mean() < _LARGEST_MISSED:
         found = _outlined(enlarge(wholly_in_view(cores[0]).astype(np.float32), answer), look, rgb)
-        if (
-            found
-            and _moving_share(missed := found.over(Window(), answer.shape), movement.moving)
-            > _WHOLLY
-        ):
+        missed = found.over(Window(), answer.shape) if found else 0 * answer
+        if _moving_share(missed, movement.moving) > _WHOLLY:
             return np.maximum(answer, missed)
     return answer
 
