@@ -57,7 +57,7 @@ def run() -> Iterator[Row]:
         yield row(f"Analysis between keyframes, {size}", times.between, note=resize)
         drawn = _stream_ms(frames, config, "highlight", "phosphene").between
         yield row(f"The same with `highlight` and Argus II scoreboard, {size}", drawn)
-        yield row(f"Analysis with a keyframe: the mean of both kinds, {size}", times.keyframe)
+        yield row(f"Analysis with a keyframe: the mean over its kinds, {size}", times.keyframe)
         full = _stream_ms(frames[:30], config.updated({"tracking.keyframe_interval_s": 0}))
         yield row(f"Analysis with a full keyframe, {size}", full.keyframe)
         yield row(f"Analysis: the mean of all frames, {size}", times.mean)
@@ -81,7 +81,7 @@ class _Times(NamedTuple):
     between: float
     """The median of the frames between keyframes."""
     keyframe: float
-    """The mean of the keyframes, but for the first: some are full, and some are glances."""
+    """The mean of the keyframes, of whatever kind, but for the first."""
     mean: float
 
 

@@ -16,11 +16,11 @@ import cv2
 import numpy as np
 import psutil
 
+from benchmarks.browser import ROOT
 from benchmarks.footage import pictures
 from salcam.media.picture_file import encode_picture
 from salcam.media.video_writer import VideoWriter
 
-ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "80434e7"
 SALCAM = "from salcam.cli.main import main; main()"
 _TRANSCODE = """

@@ -23,13 +23,13 @@ from salcam.core.patch import Point, key_labels
 from salcam.core.resize import ANALYSIS_SIZE as SIDE
 from salcam.core.resize import averaged
 from salcam.refine.prompts import PROMPT_SIZE, stack_prompts
+from salcam.tracking.flow import identity
 
 TASKS = {"point": 0.5, "amend": 0.07, "follow": 0.25, "recall": 0.1, "refine": 0.03, "tile": 0.05}
 """The share of views in which the object is named by: one point; a wrong mask and a point that
 adds or takes away; a stale mask and a memory; a memory; a stale mask; a stale mask, close up."""
 _BY_MEMORY = "follow", "recall"
 _ABSENT_SHARE = 0.2  # of the pairs: the second view lacks the object that the first shows
-_IDENTITY = np.dstack(np.meshgrid(*[np.arange(PROMPT_SIZE, dtype=np.float32)] * 2))
 
 Batch = dict[str, np.ndarray]
 
@@ -204,7 +204,7 @@ class Batches(IterableDataset):
         rng, mask = self._rng, truth
         fault = rng.random()
         if truth.max() < 0.1:  # the object has gone, and its mask lies on whatever is there
-            radius = np.linalg.norm(_IDENTITY - PROMPT_SIZE / 2, axis=2)
+            radius = np.linalg.norm(identity(PROMPT_SIZE) - PROMPT_SIZE / 2, axis=2)
             mask = self._drift((radius < rng.uniform(8, 22)).astype(np.float32), 6)
             mask = others * cv2.dilate(mask, np.ones((15, 15))) if fault < 0.5 else mask
         elif fault < 0.22:
@@ -222,7 +222,7 @@ class Batches(IterableDataset):
         field = 0.8 * rng.standard_normal(2)
         for knots, weight in (4, 0.7), (9, 0.5):
             field = field + weight * smooth_noise(rng, knots, PROMPT_SIZE, 2)
-        places = (_IDENTITY + field * pixels).astype(np.float32)
+        places = (identity(PROMPT_SIZE) + field * pixels).astype(np.float32)
         return cv2.remap(mask, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
     def _through_camera(self, rgb: np.ndarray) -> np.ndarray:
