@@ -32,7 +32,8 @@ view:
   centre_y: 0.5                  # Likewise: 0 is the top, 1 the bottom.
   lift: 0.0                      # How far highlight raises a dark object's contrast.
   colours: natural               # Or reading colours, such as yellow-on-black or black-on-white.
-  flash_guard: true              # Dim reading colours and a magnified picture while they would flash.
+  flash_guard: true              # Dim parts of the highlight and the overlay while they would flash.
+  strict_flash_guard: false      # Dim texture that sweeps past too, as when magnified or reading.
   field_loss: scotoma            # In the wearer view: scotoma, blind at the gaze; tunnel, around it.
   field_loss_deg: 24.0           # Diameter of that scotoma or tunnel, degrees.
   residual_blur_deg: 0.25        # Blur of the sight that is left (Gaussian sigma), degrees.

@@ -34,6 +34,7 @@ _LEVELS = np.arange(256, dtype=np.float32) / 255
 _LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
 
 VARIANTS: dict[str, dict[str, Any]] = {view: {"view.name": view} for view in VIEWS} | {
+    "highlight, strict": {"view.name": "highlight", "view.strict_flash_guard": True},
     "highlight, fit and lift": {"view.name": "highlight", "view.magnifier": "fit", "view.lift": 1},
     "highlight, yellow on black": {"view.name": "highlight", "view.colours": "yellow-on-black"},
     "phosphene, PRIMA": {"view.name": "phosphene", "implant.name": "prima"},

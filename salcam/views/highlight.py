@@ -45,9 +45,9 @@ class HighlightView:
             page = tones.against_paper(rgb)
             depth = self._ink.follow(tones.ink_depth(page), frame)
             canvas = tones.in_reading_colours(page, depth, settings.colours)
-        # Reading colours and magnification can make a picture flash that did not.
-        if settings.flash_guard and (settings.colours != "natural" or window != Window()):
-            self._guard.calm(canvas, frame)
+        # Reading colours and magnification make stripes stark and wide that were not.
+        strict = settings.colours != "natural" or window != Window()
+        self._guard.calm(canvas, frame, settings, strict)
         if self._lost.follow(result.choice == "lost", frame):
             _say_lost(canvas, settings)
         return canvas, window

@@ -20,6 +20,7 @@ from salcam.views.compare import (
     window_note,
     with_window,
 )
+from salcam.views.flash_guard import FlashGuard
 from salcam.views.highlight import HighlightView
 from salcam.views.layout import Layout, Panel
 from salcam.views.maps import draw_mask, draw_overlay, draw_saliency
@@ -121,7 +122,7 @@ class Renderer:
         """Forget all earlier frames and the gaze, as for a new source."""
         self.gaze: tuple[float, float] | None = CENTRE
         self.layout = Layout(1, 1, ())
-        self._highlight = HighlightView()
+        self._highlight, self._overlay_guard = HighlightView(), FlashGuard()
         self._phosphenes, self._plain_phosphenes = PhospheneView(self._send), PhospheneView()
 
     def draw(self, result: Result, view: str | None = None) -> np.ndarray:
@@ -150,7 +151,9 @@ class Renderer:
             case "highlight":
                 return self._highlight.draw(result, settings)
             case "overlay":
-                return draw_overlay(result, settings), Window()
+                overlay = draw_overlay(result, settings)
+                self._overlay_guard.calm(overlay, result.frame, settings)
+                return overlay, Window()
             case "phosphene":
                 return cv2.cvtColor(self.sight(result).grey, cv2.COLOR_GRAY2RGB), None
             case "wearer":

@@ -69,7 +69,10 @@ class ViewSettings(Settings):
         "natural", description="Or reading colours, such as yellow-on-black or black-on-white."
     )
     flash_guard: bool = Field(
-        True, description="Dim reading colours and a magnified picture while they would flash."
+        True, description="Dim parts of the highlight and the overlay while they would flash."
+    )
+    strict_flash_guard: bool = Field(
+        False, description="Dim texture that sweeps past too, as when magnified or reading."
     )
     field_loss: Literal["scotoma", "tunnel"] = Field(
         "scotoma", description="In the wearer view: scotoma, blind at the gaze; tunnel, around it."

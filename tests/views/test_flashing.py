@@ -107,3 +107,41 @@ def test_the_guard_dims_only_where_and_while_it_flashes():
         assert (drawn[:, 190:] == 255).all()
         assert index != 14 or drawn[20, 40, 0] < 89
     assert (drawn == 255).all()
+
+
+@pytest.mark.parametrize("view", ["highlight", "overlay"])
+@pytest.mark.parametrize("hz", [4, 15])
+@pytest.mark.parametrize("lamp", [np.s_[:, :], np.s_[70:110, 100:150], np.s_[90:110, :]])
+def test_a_strobe_before_the_camera_is_dimmed(view, hz, lamp):
+    def results():
+        for index in range(45):
+            rgb = np.full((192, 256, 3), 60, np.uint8)
+            rgb[lamp] = 255 * (2 * hz * index // 30 % 2)
+            yield result_of(rgb, NOTHING, index / 30, False)
+
+    meters = measure(results(), [view])
+    assert meters["camera"].fails
+    assert not meters[view].fails
+
+
+def _sweeping(index):
+    """Gravel that passes over the left third of a pale wall."""
+    gravel = np.random.default_rng(0).integers(60, 200, (48, 64, 1), np.uint8)
+    rgb = np.full((192, 256, 3), 200, np.uint8)
+    rgb[:, :85] = np.roll(gravel.repeat(4, 0).repeat(4, 1), 3 * index, 1)[:, :85]
+    return result_of(rgb, NOTHING, index / 30, False)
+
+
+def test_texture_that_sweeps_past_is_left_as_the_camera_has_it():
+    own = renderer()
+    for result in map(_sweeping, range(45)):
+        assert (own.draw(result, "highlight") == result.frame.rgb).all()
+
+
+def test_the_strict_guard_dims_that_texture_and_not_the_wall_beside_it():
+    own, meter = renderer(strict_flash_guard=True), FlashMeter()
+    for result in map(_sweeping, range(45)):
+        meter.add(drawn := own.draw(result, "highlight"), result.frame.time_s)
+        assert (drawn[:, 170:] == 200).all()
+    assert not meter.fails
+    assert measure(map(_sweeping, range(45)), [])["camera"].fails
