@@ -71,8 +71,7 @@ class Encoder:
         else:
             stream.width, stream.height = width + width % 2, height + height % 2
             stream.thread_type = "SLICE" if low_delay else "FRAME"
-            # Up to 720p one core is the analysis's. Past that, encoding is most of the work.
-            stream.thread_count = min(max(cores() - (width * height < 1_000_000), 1), 16)
+            stream.thread_count = min(cores(), 16)
             for name, value in COLOUR_TAGS.items():
                 setattr(stream.codec_context, name, value)
         if kind.codec == "libx264":

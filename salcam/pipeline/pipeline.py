@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Generator, Iterable
-from contextlib import closing
 from typing import Self
 
 import numpy as np
@@ -147,9 +146,8 @@ class Pipeline:
         return self._result(self._observer.observe(frame))
 
     def process_all(self, frames: Iterable[Frame], ahead: int = 4) -> Generator[Result]:
-        """``map(process, frames)``, faster: threads work up to ``ahead`` frames in advance."""
-        with closing(in_order(self._observer.observe, frames, ahead)) as observations:
-            yield from in_order(self._result, observations, ahead)
+        """``map(process, frames)``, faster: a thread works up to ``ahead`` frames in advance."""
+        return in_order(self._result, map(self._observer.observe, frames), ahead)
 
     def _result(self, seen: Observation) -> Result:
         if self._closed and self._runner.live:
