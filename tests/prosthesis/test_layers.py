@@ -70,7 +70,8 @@ def test_other_people_are_weaker_than_the_subject_and_stronger_than_the_scene(se
     first, second = subject[4::8, 4::8], other[4::8, 4::8]
     assert levels[first].mean() > levels[second].max() + 0.2
     assert levels[second].min() > levels[~first & ~second].max()
-    np.testing.assert_array_equal(levels[~second], grid(alone)[~second])
+    apart = ~square(0.75, 0.5, 0.44)[4::8, 4::8]
+    np.testing.assert_array_equal(levels[apart], grid(alone)[apart])
 
 
 def test_a_dark_subject_stands_out_from_the_person_who_holds_it(seen):
@@ -81,10 +82,30 @@ def test_a_dark_subject_stands_out_from_the_person_who_holds_it(seen):
     assert levels[8:24, 8:24].min() >= levels[7, 8:24].max()
 
 
+def test_a_dense_array_shows_the_scenes_brightness_and_a_coarse_one_its_edges(seen):
+    wall = np.tile(np.repeat([10, 240], [112, 144]), (256, 1))
+    result = seen(wall, square(0.5, 0.875, 0.25))
+    dense, coarse = grid(result)[0], grid(result, 8)[0]
+    assert not dense[:14].any() and (dense[14:] == 0.25).all()
+    assert np.flatnonzero(coarse).tolist() == [3]
+
+
+def test_a_door_shows_in_a_pale_wall(seen):
+    levels = grid(seen(np.where(square(0.25, 0.25, 0.3), 170, 250), square(0.75, 0.75, 0.25)))
+    assert 0 < levels[8, 8] < levels[8, 24] <= 0.25
+
+
+def test_a_dark_gap_parts_each_figure_from_the_scene(seen):
+    alone = seen(np.full((256, 256), 200), square(0.25, 0.5, 0.25))
+    row = grid(replace(alone, small_people=np.float32(square(0.75, 0.5, 0.25))))[16]
+    np.testing.assert_array_equal(np.flatnonzero(row == 0), [3, 12, 19, 28])
+
+
 def test_nothing_brightens_when_the_chosen_object_is_lost(seen):
     following = replace(seen(TEXTURE, square(0.5, 0.5, 0.25)), choice="following")
     lost = replace(seen(TEXTURE), choice="lost", small_others=np.float32(square(0.2, 0.2, 0.2)))
-    assert (grid(lost) <= grid(following)).all() and grid(lost).max() <= 0.25
+    apart = ~square(0.5, 0.5, 0.38)[4::8, 4::8]
+    assert (grid(lost) == grid(following))[apart].all() and grid(lost).max() <= 0.25
     assert grid(seen(TEXTURE)).max() > 0.5
     for send in "object", "saliency":
         assert not grid(lost, send=send, fallback=True).any()

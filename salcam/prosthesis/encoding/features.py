@@ -6,8 +6,8 @@ import numpy as np
 from salcam.core.masks import THRESHOLD
 from salcam.prosthesis.encoding.patches import Patches
 
-EDGE_LEVEL = 0.25
-"""The highest level of an edge behind the object."""
+BACKGROUND_LEVEL = 0.25
+"""The highest level of the scene behind the object."""
 _SCENE_LEVEL = 0.6  # the highest level of a scene in which nothing is found
 _NOISE, _STRONG_EDGE = 0.03, 0.3  # gradients, in shares of full brightness
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from salcam.core.masks import THRESHOLD
 from salcam.core.result import Result
-from salcam.prosthesis.encoding.features import EDGE_LEVEL, bare_scene, edges, soft_mask
+from salcam.prosthesis.encoding.features import BACKGROUND_LEVEL, bare_scene, edges, soft_mask
 from salcam.prosthesis.encoding.layers import layered
 from salcam.prosthesis.encoding.patches import Patches
 from salcam.prosthesis.encoding.settings import Send
@@ -51,4 +51,4 @@ def encode(
     if fallback and peak < _FULL_COVER:  # the scene fades in as the object leaves the array
         scene = bare_scene(patches.means(grey), outline)
         levels = np.maximum(levels, (1 - peak / _FULL_COVER) * scene)
-    return in_frame * np.maximum(levels, EDGE_LEVEL * outline)
+    return in_frame * np.maximum(levels, BACKGROUND_LEVEL * outline)
