@@ -18,6 +18,13 @@ def box_of(mask: np.ndarray) -> Window:
     return Window(x / width, y / height, (x + across) / width, (y + down) / height)
 
 
+def centroid(mask: np.ndarray) -> tuple[float, float]:
+    """The mean place of a ``bool`` mask that is not empty, as shares of width and height."""
+    moments = cv2.moments(mask.view(np.uint8))
+    x, y = (moments[name] / moments["m00"] + 0.5 for name in ("m10", "m01"))
+    return x / mask.shape[1], y / mask.shape[0]
+
+
 def innermost_point(mask: np.ndarray) -> tuple[float, float]:
     """The pixel furthest from a mask's edge and the picture's, as shares of width and height."""
     padded = np.pad(mask, 1).view(np.uint8)

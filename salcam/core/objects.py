@@ -7,7 +7,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from salcam.core.masks import THRESHOLD, box_of, innermost_point
+from salcam.core.masks import THRESHOLD, box_of, centroid, innermost_point
 from salcam.core.resize import Window, averaged, enlarge, shrink
 
 Kind = Literal["person", "object"]
@@ -63,10 +63,7 @@ class SceneObject:
 
     @cached_property
     def centre(self) -> tuple[float, float]:
-        moments = cv2.moments(self.small_mask.view(np.uint8))
-        height, width = self.small_mask.shape
-        x, y = (moments[name] / moments["m00"] + 0.5 for name in ("m10", "m01"))
-        return x / width, y / height
+        return centroid(self.small_mask)
 
     @cached_property
     def area(self) -> float:

@@ -10,7 +10,8 @@ import math
 import cv2
 import numpy as np
 
-from salcam.core.masks import THRESHOLD, box_of
+from salcam.core.masks import THRESHOLD, box_of, centroid
+from salcam.core.objects import pieces
 from salcam.core.resize import VIDEO_SIZE, Window, shrink
 from salcam.core.result import Result
 from salcam.views.settings import MOST_MAGNIFICATION, ViewSettings
@@ -55,8 +56,8 @@ class Magnifier:
             if fits:
                 longer = max(box.right - box.left, box.bottom - box.top)
                 side = min(max(_MARGIN * longer, 1 / MOST_MAGNIFICATION), 1)
-            else:
-                centre = _middle(mask)
+            else:  # the middle of two pieces would be the gap between
+                centre = np.array(centroid(pieces(mask)[0]))
         elif fits and (elapsed_s <= 0 or now - self._seen_s > _WAIT_S):
             side = 1
         if last is None or elapsed_s <= 0:
@@ -68,12 +69,6 @@ class Magnifier:
         self._centre = self._centre + pull * _beyond(centre - self._centre, _PLAY * self._side)
         growth = _beyond(np.log(side / self._side), _PLAY if side < 1 else 0)
         self._side = min(self._side * math.exp(pull * growth), 1)
-
-
-def _middle(mask: np.ndarray) -> np.ndarray:
-    """The centroid of the mask's largest piece: that of two pieces would be the gap between."""
-    _, _, stats, centroids = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return (centroids[1 + stats[1:, cv2.CC_STAT_AREA].argmax()] + 0.5) / mask.shape[::-1]
 
 
 def _beyond(error: np.ndarray, play: float) -> np.ndarray:
