@@ -95,17 +95,16 @@ def draw_clip(
         frames = iter(clip.source)
         first = next(frames)
         depth = min(max(_QUEUE_BYTES // first.rgb.nbytes, 1), 12)
-        frames = stack.enter_context(
-            closing(ahead(chain([first], frames), 1 if first.still else depth))
-        )
+        frames = chain([first], frames)
         if first.still:  # photos are unrelated, so each core takes its own
             room = max(_MOST_PIPELINES // max(len(analyses.pipelines), 1), 1)
             count = min(cores(), clip.source.count or 1, depth + 1, room)
             idle: SimpleQueue[tuple[Analyses, _Painter]] = SimpleQueue()
             for own in analyses, *(analyses.copy() for _ in range(count - 1)):
                 idle.put((own, _Painter(clip, combinations, sheet, levels)))
-            yield from in_order(draw_photo, frames, count, count)
+            yield from in_order(draw_photo, frames, count + 2, count)
         else:
+            frames = stack.enter_context(closing(ahead(frames, depth)))
             results = stack.enter_context(closing(analyses.of_video(frames, clip.masks, depth)))
             painter = _Painter(clip, combinations, sheet, levels)
             yield (drawn := painter.draw(next(results)))
