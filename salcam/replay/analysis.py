@@ -1,9 +1,10 @@
 """Each frame's results: one for each set of analysis settings among the combinations."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from itertools import tee, zip_longest
+from itertools import zip_longest
 
 from salcam.config import Config
 from salcam.core.frame import Frame
@@ -58,7 +59,7 @@ class Analyses:
         self, frames: Iterable[Frame], masks: OwnMasks | None, depth: int
     ) -> Generator[Sequence[Result]]:
         self._restart()
-        branches = zip(self.pipelines, tee(frames, len(self.pipelines)), strict=True)
+        branches = zip(self.pipelines, _branches(iter(frames), len(self.pipelines)), strict=True)
         streams = [pipeline.process_all(branch, depth) for pipeline, branch in branches]
         with ExitStack() as stack:
             for stream in (streams := [masks.results(frames)] if masks else streams):
@@ -70,3 +71,19 @@ class Analyses:
             pipeline.reset()
             for point in self._points:
                 pipeline.choose(**point._asdict())
+
+
+def _branches(frames: Iterator[Frame], count: int) -> list[Iterator[Frame]]:
+    """As ``itertools.tee``, which would keep up to 57 frames after all have read them."""
+    queues: list[deque[Frame]] = [deque() for _ in range(count)]
+
+    def branch(own: deque[Frame]) -> Iterator[Frame]:
+        while True:
+            if not own:
+                if (frame := next(frames, None)) is None:
+                    return
+                for queue in queues:
+                    queue.append(frame)
+            yield own.popleft()
+
+    return [branch(queue) for queue in queues]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import weakref
 from itertools import product
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import salcam
+from salcam.core.frame import Frame
+from salcam.replay.analysis import Analyses
 from salcam.replay.combinations import combine
 from tests.media.clips import make_video, noise, read_video
 from tests.replay.test_own_data import boxes, folder_of, frames
@@ -123,3 +126,21 @@ def test_a_refusal_changes_nothing(options, message, status):
     assert message in said
     assert said.count("\n") <= 2
     assert names("out") == ["view-mask.png"]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_the_analyses_keep_only_the_frames_in_their_queues(count):
+    made = []
+
+    def video():
+        for index in range(60):
+            frame = Frame(np.zeros((32, 32, 3), np.uint8), index / 30)
+            made.append(weakref.ref(frame))
+            yield frame
+
+    config = salcam.Config(pipeline={"stage": "histogram"})
+    kept = [
+        sum(frame() is not None for frame in made)
+        for _ in Analyses([config] * count, [], False).of_video(video(), None, depth=2)
+    ]
+    assert len(kept) == 60 and max(kept) < 10
