@@ -40,10 +40,8 @@ def layered(patches: Patches, result: Result, window: np.ndarray) -> np.ndarray:
         everyone = soft_mask(patches.cut(result.small_people, window))
         people, figures = np.maximum(patches.means(everyone) - cover, 0), cv2.max(mask, everyone)
 
-    levels = _scene(patches, grey, figures, in_frame)
     absence = 1 - max((subject * in_frame).max(), (people * in_frame).mean() / _NEAR)
-    if absence > 0 and result.choice != "lost":
-        levels = np.maximum(levels, absence * bare_scene(patches.means(grey), edges(patches, grey)))
+    levels = _scene(patches, grey, figures, in_frame, 0 if result.choice == "lost" else absence)
     levels += people * (_PEOPLE + detail * (_DARKEST - _PEOPLE) - levels)
     return in_frame * (levels + subject * (shade - levels))
 
@@ -54,12 +52,15 @@ def _between(electrodes: float, few: int, many: int) -> float:
 
 
 def _scene(
-    patches: Patches, grey: np.ndarray, figures: np.ndarray, in_frame: np.ndarray
+    patches: Patches, grey: np.ndarray, figures: np.ndarray, in_frame: np.ndarray, absence: float
 ) -> np.ndarray:
-    """Faint edges on a coarse array. On a dense one, faint and sharpened brightness."""
-    levels, dense = np.zeros_like(in_frame), _between(len(in_frame), _COARSE, _DENSE)
-    if dense < 1:
-        levels += (1 - dense) * BACKGROUND_LEVEL * edges(patches, grey)
+    """Faint edges on a coarse array. On a dense one, faint and sharpened brightness.
+
+    It brightens with the ``absence`` of figures, from 0 to 1.
+    """
+    dense = _between(len(in_frame), _COARSE, _DENSE)
+    outline = edges(patches, grey) if dense < 1 or absence > 0 else np.zeros_like(in_frame)
+    levels = (1 - dense) * BACKGROUND_LEVEL * outline
     if dense:
         own = patches.means(grey)
         mean = own @ in_frame / max(in_frame.sum(), 1)
@@ -67,6 +68,8 @@ def _scene(
         own += _SCENE_SHARPEN * (own - patches.means(grey, 3))
         apart = np.maximum(1 - 3 * patches.means(figures, 3), 0)  # a dark gap rings each figure
         levels += dense * apart * np.clip(gain * own, 0, BACKGROUND_LEVEL)
+    if absence > 0:
+        levels = np.maximum(levels, absence * bare_scene(patches.means(grey), outline))
     return levels
 
 
