@@ -156,13 +156,14 @@ def test_the_pointer_and_the_keyboard_choose_add_and_take_away(page, start, webc
     expect(page.locator("#hint")).to_contain_text("not in the implant’s")
     page.keyboard.press("c")
     asks(0.3, 0.5, None)
+    expect(page.locator("#choice")).to_have_text("Following")  # else the point may pick the wall
+    webcam.discs = {}
+    expect(page.locator("#choice")).to_have_text("Chosen object lost")
     page.keyboard.type("--")
     expect(page.locator("canvas.magnified")).to_have_count(0)
     for key in "Home", "ArrowLeft", "ArrowLeft", "ArrowDown", "Shift+Enter":
         page.get_by_role("application").press(key)
     asks(0.42, 0.54, "add")
-    webcam.discs = {}
-    expect(page.locator("#choice")).to_have_text("Chosen object lost")
 
 
 def test_without_a_network_the_page_and_the_command_say_why_not(page, start):
