@@ -3,13 +3,14 @@
 import shutil
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import get_args
 
 from benchmarks.browser import CLIP
-from benchmarks.commands import RELEASE, SALCAM, Bench
+from benchmarks.commands import RELEASE, SALCAM, Bench, Cost
 from benchmarks.footage import pictures
 from benchmarks.timing import Row
 from salcam.config import Stage
@@ -35,10 +36,18 @@ def _starting(bench: Bench) -> Iterator[Row]:
     yield Row("One photo, `compare`", statistics.median(times))
 
 
+def _in_turns(*runs: Callable[[], Cost]) -> list[Cost]:
+    """The median of three of each. Whichever ran first alone would pay for cold memory."""
+    rounds = [[run() for run in runs] for _ in range(3)]
+    return [sorted(costs)[1] for costs in zip(*rounds, strict=True)]
+
+
 def _beside_release(bench: Bench, what: str, frames: int, source: Path, *view: str) -> Row:
     to = "masks" if source.is_dir() else "out.mp4"
-    ours = bench.replay(source, *view, to=to)
-    theirs = bench.replay(source, *view, to=to, code=bench.release)
+    ours, theirs = _in_turns(
+        lambda: bench.replay(source, *view, to=to),
+        lambda: bench.replay(source, *view, to=to, code=bench.release),
+    )
     return Row(what, ours.ms, RELEASE, theirs.ms, ours.per_frame(frames))
 
 
@@ -47,8 +56,10 @@ def _beside_transcodes(bench: Bench) -> Iterator[Row]:
     clips: list[Path | None] = [*sorted(CLIP.parent.glob("*.m*"))]
     for path in clips or [None]:
         clip = bench.clip(1280, 720, 600, pictures(600, path))
-        cost = bench.replay(clip, *_HIGHLIGHT, "--set", f"output.preset={_PRESET}")
-        peer = bench.transcode(clip, _PRESET)
+        cost, peer = _in_turns(
+            partial(bench.replay, clip, *_HIGHLIGHT, "--set", f"output.preset={_PRESET}"),
+            partial(bench.transcode, clip, _PRESET),
+        )
         sizes = [(bench.folder / name).stat().st_size for name in ("out.mp4", "peer.mp4")]
         note = f"{cost.ms / peer.ms:.2f}× the peer's time, {sizes[0] / sizes[1]:.2f}× its bytes"
         what = f"720p, 600 frames of {path.name if path else 'the footage'}, `highlight`"
