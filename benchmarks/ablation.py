@@ -31,10 +31,16 @@ class _Withholding(Lite):
     def refine(
         self, frame: Frame, small_rgb: np.ndarray, hints: Hints
     ) -> tuple[np.ndarray, np.ndarray]:
-        nothing = np.zeros(small_rgb.shape[:2], np.float32)
+        return super().refine(frame, small_rgb, self._told(hints))
+
+    def subject(self, frame: Frame, small_rgb: np.ndarray, hints: Hints) -> np.ndarray:
+        return super().subject(frame, small_rgb, self._told(hints))
+
+    def _told(self, hints: Hints) -> Hints:
+        nothing = np.zeros((1, 1), np.float32)
         absent = {"initial": nothing, "histogram": nothing, "tracked": None}
         blanks = {name: each for name, each in absent.items() if self.withheld in (name, "masks")}
-        return super().refine(frame, small_rgb, hints._replace(**blanks))  # type: ignore[arg-type]
+        return hints._replace(**blanks)  # type: ignore[arg-type]
 
 
 @click.group()
