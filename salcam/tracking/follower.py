@@ -53,6 +53,8 @@ class Follower:
         self._last_place: Window | None = None
         self._searched = itertools.cycle(_SEARCHED)
         self._velocity = np.zeros(2)
+        self._off_centre = np.zeros(2)
+        """From the object to its window's centre. The flow would take a jump for motion."""
         self._flow, self._grey = DenseFlow(), np.empty(0, np.uint8)
 
     @property
@@ -78,7 +80,8 @@ class Follower:
         before, elapsed_s = self.patch, frame.time_s - self._patch_s
         start = np.array((before.box or before.window).centre)
         side = side_of(before.window, frame.rgb)
-        window = window_around(tuple(start + self._velocity * elapsed_s), side, frame.rgb)
+        centre = start + self._off_centre + self._velocity * elapsed_s
+        window = window_around(tuple(centre), side, frame.rgb)
         grey = _grey(frame, window)
         origins = origins_of(self._flow.back(grey, self._grey), len(before.values))
         self.patch = Patch(warp(before.values, origins), window)
@@ -132,6 +135,7 @@ class Follower:
         if self.patch is None:
             self._velocity = np.zeros(2)
         self.patch, self._last_place = patch if patch.box else None, patch.box
+        self._off_centre = np.subtract(patch.window.centre, (patch.box or patch.window).centre)
         self._grey, self._patch_s = _grey(task.frame, patch.window), time_s
 
     def _is_just_hidden(self, time_s: float) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from salcam.core.frame import Frame
 from salcam.core.patch import Patch, Point, Sighting
-from salcam.core.resize import Window
+from salcam.core.resize import Window, window_around
 from salcam.tracking import choosing
 from salcam.tracking.flow import COARSE, Motion, identity
 from salcam.tracking.follower import Follower
@@ -159,6 +159,21 @@ def test_the_window_runs_ahead_with_an_object_that_gathers_speed():
         follower.advance(Frame(with_ball(ground(), x, radius=20)[0], index / 30), still())
     assert follower.patch.window.centre[0] == pytest.approx(follower.patch.box.centre[0], abs=0.01)
     assert follower.patch.box.right * 320 == pytest.approx(places[-1] + 20, abs=3)
+
+
+@pytest.mark.parametrize("centre", [(0.62, 0.5), (0.38, 0.5), (0.5, 0.66), (0.6, 0.35)])
+def test_a_still_object_that_was_seen_off_centre_stays_where_it_is(centre):
+    picture, ball = with_ball(ground(), 160, radius=15)
+    window = window_around(centre, 120, picture)
+    follower = Follower(Point(0.5, 0.5))
+
+    def look(_, points):
+        return Looks(window)(window).of(Patch(Patch(np.float32(ball)).over(window), window))
+
+    before = looked(follower, 0, look, picture).box
+    for index in range(1, 5):
+        follower.advance(Frame(picture, index / 30), still())
+    assert follower.patch.box == pytest.approx(before, abs=0.005)
 
 
 def sighting(confidence, colour=0):
