@@ -1,6 +1,8 @@
 """How salcam's numba kernels are compiled."""
 
+import gc
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -29,6 +31,18 @@ def has_cache(module: ModuleType) -> bool:
     return all(any(Path(folder).glob(indexes)) for folder in folders if folder)
 
 
+@cache
 def load_compiler() -> None:
-    """Do now the third of a second of imports that the first call of any kernel would do."""
-    numba.core.registry.cpu_target.target_context.refresh()
+    """Do now, and sooner, the imports that the first call of any kernel would do.
+
+    It is for a command's start: what exists by then is never searched for garbage again.
+    """
+    gc.disable()
+    try:
+        from numba.np import linalg
+
+        linalg.ensure_blas = lambda: None  # it imports scipy.linalg, only to see that it can
+        numba.core.registry.cpu_target.target_context.refresh()
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -143,6 +143,7 @@ class Session:
     def _run(self) -> None:
         log.info("Preparing… %s", PREPARING)
         # Imported here, so that the page is served while numba and ONNX Runtime load.
+        from salcam.core.jit import load_compiler
         from salcam.live.compilation import cancel_compilation_when
         from salcam.pipeline import Pipeline
         from salcam.views.precompile import view_compiled_alongside
@@ -157,6 +158,7 @@ class Session:
         ):
             build = cancel_compilation_when(stopped)(self.settings.build_until)
             try:
+                load_compiler()
                 if first_run:  # before the view, whose kernels are on their way
                     Pipeline(self.settings.wanted.updated({"refiner.model": "none"})).warm_up()
                 self._submit(model_thread, lambda: build(stopped))

@@ -21,8 +21,8 @@ from salcam.views.renderer import Renderer
 
 _QUEUE_BYTES = 16 << 20  # of frames waiting between two steps: enough to ride out a keyframe
 _MOST_PIPELINES = 4
-# Bytes drawn for a frame. With fewer, the work is short calls, and threads wait for the GIL.
-_WORTH_A_THREAD = 1_500_000
+# Bytes in a frame. With fewer, the work is short calls, and threads wait for the GIL.
+_WORTH_DECODING_AHEAD, _WORTH_DRAWING_AHEAD = 500_000, 1_500_000
 
 
 class Drawn(NamedTuple):
@@ -104,11 +104,12 @@ def draw_clip(
                 idle.put((own, _Painter(clip, combinations, sheet, levels)))
             yield from in_order(draw_photo, frames, count + 2, count)
         else:
-            frames = stack.enter_context(closing(ahead(frames, depth)))
+            if first.rgb.size >= _WORTH_DECODING_AHEAD:
+                frames = stack.enter_context(closing(ahead(frames, depth)))
             results = stack.enter_context(closing(analyses.of_video(frames, clip.masks, depth)))
             painter = _Painter(clip, combinations, sheet, levels)
             yield (drawn := painter.draw(next(results)))
-            if sum(picture.size for picture in drawn.pictures) < _WORTH_A_THREAD:
+            if sum(picture.size for picture in drawn.pictures) < _WORTH_DRAWING_AHEAD:
                 yield from map(painter.draw, results)
             else:
                 yield from in_order(painter.draw, results, math.ceil(depth / len(combinations)))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from salcam.config import Config
-from salcam.core.jit import has_cache
+from salcam.core.jit import has_cache, load_compiler
 from salcam.core.threads import cores
 from salcam.saliency import maps
 from salcam.views.renderer import Renderer
@@ -37,6 +37,7 @@ def view_compiled_alongside(config: Config) -> Iterator[bool]:
 
 
 if __name__ == "__main__":
+    load_compiler()
     # The percept comes last in a frame's journey, so the two processes meet in the middle.
     for name in ["phosphene"] * (sys.argv[1] == "compare") + [sys.argv[1]]:
         Renderer.prepare(Config().updated({"view.name": name, "implant.name": sys.argv[2]}))
