@@ -156,6 +156,7 @@ def _graph(part: _Part, inputs: dict[str, Tensor], outputs: list[str]) -> onnx.G
     )
     optimizer.remove_unused_nodes(program.model)
     graph = program.model_proto.graph
+    _resize_planes_alone(graph)
     del graph.value_info[:]
     for item in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         del item.metadata_props[:]  # stack traces, with the paths of the exporting machine
@@ -203,6 +204,19 @@ def _optional(graph: onnx.GraphProto, switch: str) -> onnx.NodeProto:
     outputs = list(branches["then_branch"].output)
     branches["then_branch"] = helper.make_graph(graph.node, switch, [], outputs, graph.initializer)
     return helper.make_node("If", [switch], names, **branches)
+
+
+def _resize_planes_alone(graph: onnx.GraphProto) -> None:
+    """Put an idle Reshape before each Resize of one plane, which ONNX Runtime would pad to 16."""
+    infos = *graph.input, *graph.value_info
+    shapes = {info.name: info.type.tensor_type.shape.dim for info in infos}
+    for place, node in reversed(list(enumerate(graph.node))):
+        if node.op_type == "Resize" and shapes[node.input[0]][1].dim_value == 1:
+            plane, same = f"{node.output[0]}.plane", f"{node.output[0]}.same"
+            reshape = helper.make_node("Reshape", [node.input[0], same], [plane])
+            node.input[0] = plane
+            graph.node.insert(place, reshape)
+            graph.node.insert(place, helper.make_node("Constant", [], [same], value_ints=[0] * 4))
 
 
 def _halve_weights(graph: onnx.GraphProto) -> None:
