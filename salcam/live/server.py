@@ -9,10 +9,9 @@ import socket
 import ssl
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 import click
 import cv2
@@ -28,6 +27,7 @@ from salcam.live.sources import DEMO, PHONE, SourceEntry, first_sources
 from salcam.replay.choices import Point
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+STOP_POLL_S = 0.05
 
 log = logging.getLogger("salcam")
 
@@ -68,8 +68,7 @@ class LiveServer:
             self._listeners[listener] = None
             self.url = self._url("http", *listener.getsockname()[:2])
             self._sockets = sockets.pop_all()
-        self._loop = asyncio.new_event_loop()
-        self._stopped = asyncio.Event()
+        self._stopped = False
         self._crash: Exception | None = None
 
     def _url(self, scheme: str, address: str, port: int) -> str:
@@ -78,22 +77,20 @@ class LiveServer:
         return f"{scheme}://{name}:{port}/" + (f"?token={self.token}" if self.token else "")
 
     def run(self) -> None:
-        with self._sockets, asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._serve())
+        with self._sockets:
+            asyncio.run(self._serve())
         if self._crash:
             raise self._crash
 
     def stop(self, crash: Exception | None = None) -> None:
         self._crash = self._crash or crash
-        self._soon(self._stopped.set)
-
-    def _soon(self, job: Callable[[], Any]) -> None:
-        with suppress(RuntimeError):  # the loop has ended
-            self._loop.call_soon_threadsafe(job)
+        self._stopped = True
 
     async def _serve(self) -> None:
+        loop = asyncio.get_running_loop()
+
         def on_picture() -> None:
-            self._soon(lambda: clients.notify())
+            loop.call_soon_threadsafe(lambda: clients.notify())
 
         session = Session(
             self._config, self._sources, self._points, self._recordings, on_picture, self.stop
@@ -105,7 +102,10 @@ class LiveServer:
                 await runner.setup()
                 for listener, tls in self._listeners.items():
                     await web.SockSite(runner, listener, ssl_context=tls).start()
-                await self._stopped.wait()
+                # Polled: a signal's handler runs only when this thread wakes, and a signal that
+                # comes as it falls asleep, or that another thread receives, does not wake it.
+                while not self._stopped:
+                    await asyncio.sleep(STOP_POLL_S)
             finally:
                 await runner.cleanup()
 

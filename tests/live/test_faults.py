@@ -10,6 +10,7 @@ import threading
 import wave
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from salcam.pipeline import Pipeline
@@ -136,6 +137,15 @@ def test_ctrl_c_ends_the_first_runs_compilation_quietly(tmp_path, until):
         assert command.process.wait(90) == 0
         assert len(command.output.splitlines()) == 2, command.output  # the URL, and "Preparing"
     assert len(list(tmp_path.rglob("*.nbc"))) <= compiled + 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can signal another's thread")
+def test_an_idle_server_stops_whichever_thread_receives_the_signal(until):
+    with salcam_live("demo") as command:
+        until(lambda: "Ready" in command.output)
+        threads = {each.id for each in psutil.Process(command.process.pid).threads()}
+        os.kill(min(threads - {command.process.pid}), signal.SIGTERM)
+        assert command.process.wait(90) == 0
 
 
 def test_a_browser_that_does_not_return_holds_up_neither_the_page_nor_the_exit(tmp_path, until):
