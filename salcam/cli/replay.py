@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from salcam.cli.options import changed_settings, choose_option, shared_options, single_option
+from salcam.core.garbage import never_collected
 from salcam.replay.choices import Point
 from salcam.replay.options import FPS_RANGE, Options
 
@@ -51,7 +52,7 @@ if TYPE_CHECKING:
 @click.option("--overwrite", is_flag=True, help="Replace outputs that exist; never the input.")
 @shared_options
 def command(
-    config: "Config",
+    config: Config,
     source: str,
     output: str,
     points: tuple[Point, ...],
@@ -70,16 +71,14 @@ def command(
     if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
         raise click.UsageError(f"--fps must be from {FPS_RANGE[0]} to {FPS_RANGE[1]}, not {fps:g}.")
 
-    gc.disable()  # collecting among the libraries' objects is a fifth of the time for one photo
-    import cv2
-    from tqdm import tqdm
+    with never_collected():  # saves a fifth of the time for one photo
+        import cv2
+        from tqdm import tqdm
 
-    from salcam.replay.combinations import read_variations
-    from salcam.replay.rerun import Rerun
-    from salcam.replay.run import replay
+        from salcam.replay.combinations import read_variations
+        from salcam.replay.rerun import Rerun
+        from salcam.replay.run import replay
 
-    gc.freeze()
-    gc.enable()
     atexit.register(gc.freeze)
     cv2.setNumThreads(1)  # replay runs threads of its own
     warnings.filterwarnings("ignore", module="PIL")  # about metadata, which is dropped anyway

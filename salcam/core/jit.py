@@ -1,6 +1,5 @@
 """How salcam's numba kernels are compiled."""
 
-import gc
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -8,6 +7,8 @@ from types import ModuleType
 from typing import Any
 
 import numba
+
+from salcam.core.garbage import never_collected
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -33,16 +34,9 @@ def has_cache(module: ModuleType) -> bool:
 
 @cache
 def load_compiler() -> None:
-    """Do now, and sooner, the imports that the first call of any kernel would do.
-
-    It is for a command's start: what exists by then is never searched for garbage again.
-    """
-    gc.disable()
-    try:
+    """Do now, and sooner, the imports that the first call of any kernel would do."""
+    with never_collected():
         from numba.np import linalg
 
         linalg.ensure_blas = lambda: None  # it imports scipy.linalg, only to see that it can
         numba.core.registry.cpu_target.target_context.refresh()
-    finally:
-        gc.freeze()
-        gc.enable()

@@ -61,15 +61,17 @@ def _scene(
     dense = _between(len(in_frame), _COARSE, _DENSE)
     outline = edges(patches, grey) if dense < 1 or absence > 0 else np.zeros_like(in_frame)
     levels = (1 - dense) * BACKGROUND_LEVEL * outline
+    if not dense and absence <= 0:
+        return levels
+    own = patches.means(grey)
     if dense:
-        own = patches.means(grey)
         mean = own @ in_frame / max(in_frame.sum(), 1)
         gain = min(_SCENE_GAIN, _SCENE_MEAN / max(mean, 1e-3))  # or a pale room would be blank
-        own += _SCENE_SHARPEN * (own - patches.means(grey, 3))
+        sharp = own + _SCENE_SHARPEN * (own - patches.means(grey, 3))
         apart = np.maximum(1 - 3 * patches.means(figures, 3), 0)  # a dark gap rings each figure
-        levels += dense * apart * np.clip(gain * own, 0, BACKGROUND_LEVEL)
+        levels += dense * apart * np.clip(gain * sharp, 0, BACKGROUND_LEVEL)
     if absence > 0:
-        levels = np.maximum(levels, absence * bare_scene(patches.means(grey), outline))
+        levels = np.maximum(levels, absence * bare_scene(own, outline))
     return levels
 
 
