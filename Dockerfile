@@ -1,7 +1,7 @@
 # Two targets: `cpu` (the default) and `gpu`. docs/docker.md has the commands.
 
-FROM python:3.12-slim-bookworm AS tools
-RUN pip install --no-cache-dir uv==0.14.0
+FROM python:3.14-slim-trixie AS tools
+RUN pip install --no-cache-dir uv==0.14.1
 # Bytecode is compiled now, because the container's files may be read-only when it runs.
 ENV UV_PROJECT_ENVIRONMENT=/opt/salcam UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 WORKDIR /src
@@ -14,7 +14,7 @@ RUN uv sync --locked --no-default-groups --no-editable
 FROM tools AS gpu-build
 RUN uv sync --locked --no-default-groups --no-editable --extra gpu
 
-FROM python:3.12-slim-bookworm AS base
+FROM python:3.14-slim-trixie AS base
 RUN useradd --uid 1000 --groups video --no-create-home salcam \
     && install -d -o salcam /data \
     && install -d -m 1777 /cache

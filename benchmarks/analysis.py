@@ -85,7 +85,7 @@ class _Times(NamedTuple):
     mean: float
 
 
-def _stream_ms(frames: list[np.ndarray], config: "salcam.Config", *views: str) -> _Times:
+def _stream_ms(frames: list[np.ndarray], config: salcam.Config, *views: str) -> _Times:
     times: tuple[list[float], ...] = [], []
     renderer = Renderer(config)
     with salcam.Pipeline(config) as pipeline:

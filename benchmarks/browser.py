@@ -68,11 +68,11 @@ def transcode(clip: Path, target: Path, size: tuple[int, int], frames: int) -> P
     with av.open(clip) as source, av.open(target, "w") as output:
         stream = output.add_stream("rawvideo" if target.suffix == ".y4m" else "libx264", 30)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = size
-        stream.options = {"preset": "ultrafast"}
+        stream.cctx.width, stream.cctx.height = size
+        stream.cctx.options = {"preset": "ultrafast"}
         for number, frame in enumerate(itertools.islice(source.decode(video=0), frames)):
             frame = frame.reformat(*size, "yuv420p")
-            frame.pts, frame.time_base = number, 1 / stream.codec_context.framerate
+            frame.pts, frame.time_base = number, 1 / stream.cctx.framerate
             output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
     return target

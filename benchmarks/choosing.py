@@ -43,7 +43,7 @@ def run() -> Iterator[Row]:
         yield Row(f"Following, mean of all frames, {size}", mean, _PEER, peer_ms)
 
 
-def _ms(pipeline: "salcam.Pipeline", frame: Frame | np.ndarray) -> tuple[float, bool]:
+def _ms(pipeline: salcam.Pipeline, frame: Frame | np.ndarray) -> tuple[float, bool]:
     start = time.perf_counter()
     result = pipeline.process(frame)
     return 1000 * (time.perf_counter() - start), result.is_keyframe

@@ -22,14 +22,15 @@ from salcam.media.picture_file import encode_picture
 from salcam.media.video_writer import VideoWriter
 
 RELEASE = "80434e7"
+_RELEASE_PYTHON = "3.11"  # it opens no video on a later one
 SALCAM = "from salcam.cli.main import main; main()"
 _TRANSCODE = """
 import sys, av
 with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w") as output:
     video = source.streams.video[0]
     stream = output.add_stream("libx264", 30, {"preset": sys.argv[3]})
-    stream.width, stream.height = video.width, video.height
-    video.thread_type = stream.thread_type = "AUTO"
+    stream.cctx.width, stream.cctx.height = video.cctx.width, video.cctx.height
+    video.cctx.thread_type = stream.cctx.thread_type = "AUTO"
     for frame in source.decode(video):
         frame.pict_type = 0  # let the encoder choose, as the ffmpeg command does
         output.mux(stream.encode(frame))
@@ -58,11 +59,13 @@ class Bench:
 
     @cached_property
     def release(self) -> Path:
-        """The last release's code, which runs on the same libraries. It needs a git clone."""
-        archive = self.folder / "release.zip"
+        """The last release, with its own Python and locked libraries. It needs a git clone."""
+        archive, code = self.folder / "release.zip", self.folder / "release"
         subprocess.run(["git", "-C", ROOT, "archive", "-o", archive, RELEASE], check=True)
-        shutil.unpack_archive(archive, self.folder / "release")
-        return self.folder / "release"
+        shutil.unpack_archive(archive, code)
+        install = "uv", "sync", "--quiet", "--frozen", "--no-default-groups"
+        subprocess.run([*install, "--python", _RELEASE_PYTHON], cwd=code, check=True)
+        return code
 
     def clip(self, width: int, height: int, frames: int, of: Sequence[np.ndarray] = ()) -> Path:
         with VideoWriter(self.folder / f"{width}x{height}x{frames}.mp4", overwrite=True) as writer:
@@ -79,7 +82,8 @@ class Bench:
 
     def python(self, program: str, *arguments: str | Path, code: Path = ROOT) -> Cost:
         """The wall time, the peak resident memory and the CPU time of one run."""
-        command = [sys.executable, "-c", program, *map(str, arguments)]
+        python = sys.executable if code == ROOT else code / ".venv/bin/python"
+        command = [python, "-c", program, *map(str, arguments)]
         start, peak, cpu_s = time.perf_counter(), 0, 0.0
         with psutil.Popen(command, env=self._env, cwd=code, stdout=subprocess.DEVNULL) as process:
             while process.poll() is None:

@@ -15,7 +15,7 @@ from salcam.evaluation.dataset import find_items
 _LARGE = 4000, 3000
 _folder = click.argument("folder", type=click.Path(exists=True, path_type=Path))
 _count = click.option("--count", default=200, help="Photos, spread evenly over the set.")
-Pair = tuple[np.ndarray, np.ndarray]
+type Pair = tuple[np.ndarray, np.ndarray]
 
 
 def _at_contrast(base: float) -> Callable[..., Pair]:

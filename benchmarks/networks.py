@@ -27,7 +27,7 @@ from salcam.refine.refiner import Refiner
 from salcam.refine.runtime import Network, why_not_cuda
 from salcam.refine.settings import RefinerSettings
 
-Keyframe = tuple[Frame, np.ndarray, Hints]
+type Keyframe = tuple[Frame, np.ndarray, Hints]
 _CPU, _AUTO = RefinerSettings(device="cpu", threads=1), RefinerSettings(device="auto", threads=1)
 _PEER = "official CascadePSP"
 

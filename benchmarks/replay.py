@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import get_args
 
-from benchmarks.browser import CLIP
+from benchmarks.browser import CLIP, ROOT
 from benchmarks.commands import RELEASE, SALCAM, Bench, Cost
 from benchmarks.footage import pictures
 from benchmarks.timing import Row
@@ -26,13 +26,16 @@ _PRESET = "veryfast"
 def _starting(bench: Bench) -> Iterator[Row]:
     photo = bench.photos(1) / "0.jpg"
     yield Row("First run: one photo, with no bytecode either", bench.replay(photo, to="o.png").ms)
-    shutil.rmtree(bench.folder / "numba")
-    ours = bench.replay(photo, to="o.png")
-    theirs = bench.replay(photo, to="o.png", code=bench.release)
+
+    def first_run(code: Path) -> Cost:
+        shutil.rmtree(bench.folder / "numba")
+        return bench.replay(photo, to="o.png", code=code)
+
+    ours, theirs = _in_turns(partial(first_run, ROOT), partial(first_run, bench.release))
     yield Row("First run: one photo, as pip installs it", ours.ms, RELEASE, theirs.ms)
     times = [bench.python(SALCAM, "--help").ms for _ in range(5)]
     yield Row("`salcam --help`", statistics.median(times))
-    times = [bench.replay(photo, to="o.png").ms for _ in range(5)]
+    times = [bench.replay(photo, to="o.png").ms for _ in range(6)][1:]  # the first compiles
     yield Row("One photo, `compare`", statistics.median(times))
 
 

@@ -17,9 +17,9 @@ from salcam.saliency.dictionary import segmentations
 from salcam.saliency.maps import SIZE, region_means
 from salcam.saliency.settings import SaliencySettings
 
-Photo = tuple[np.ndarray, np.ndarray]
+type Photo = tuple[np.ndarray, np.ndarray]
 """A picture and its ``float32`` true mask, at the working size."""
-Atoms = tuple[np.ndarray, np.ndarray]
+type Atoms = tuple[np.ndarray, np.ndarray]
 """The cues of one dictionary's atoms, and whether each lies mostly on the object."""
 
 

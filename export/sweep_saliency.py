@@ -16,7 +16,7 @@ from salcam.evaluation.metrics import f_measure, measure
 from salcam.saliency import background, dictionary, histogram, initial_mask
 from salcam.saliency.settings import SaliencySettings
 
-Stage = Callable[[np.ndarray], np.ndarray]
+type Stage = Callable[[np.ndarray], np.ndarray]
 
 
 def _dictionary(rgb: np.ndarray) -> np.ndarray:

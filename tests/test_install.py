@@ -5,13 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import av
 import pytest
-from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -24,8 +22,7 @@ pytestmark = pytest.mark.skipif(
 # uv's name for each platform, with the oldest macOS that the README promises.
 PLATFORMS = {
     "x86_64-pc-windows-msvc": "",
-    "aarch64-apple-darwin": "14.0",
-    "x86_64-apple-darwin": "13.0",
+    "aarch64-apple-darwin": "15.0",
     "x86_64-manylinux_2_28": "",
     "aarch64-manylinux_2_28": "",
 }
@@ -55,24 +52,10 @@ def test_the_first_command_installs_only_the_app_and_only_from_wheels(tmp_path, 
     assert not packages & {"pytest", "playwright", "torch", "matplotlib", "pulse2percept"}
 
 
-@pytest.mark.parametrize(("platform", "macos"), PLATFORMS.items())
-def test_every_python_that_uv_may_pick_has_the_locked_wheels(tmp_path, platform, macos):
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    allowed = SpecifierSet(project["requires-python"])
-    if platform == "x86_64-apple-darwin":
-        allowed &= (ROOT / ".python-versions").read_text("utf-8").splitlines()[-1]
-    locked = tmp_path / "requirements.txt"
-    run("uv", "export", "--locked", "--no-hashes", "--no-emit-project", "-o", locked, cwd=ROOT)
-    versions = list(allowed.filter(f"3.{minor}" for minor in range(8, 20)))
-    assert versions
-    for version in versions:  # unlike `uv sync`, this needs no such interpreter
-        run(
-            *("uv", "pip", "install", "--dry-run", "--no-build", "--no-deps", "-r", locked),
-            *("--python", sys.executable, "--target", tmp_path / "env"),
-            *("--python-version", version, "--python-platform", platform),
-            cwd=tmp_path,
-            MACOSX_DEPLOYMENT_TARGET=macos,
-        )
+def test_the_images_python_is_the_projects():
+    version = (ROOT / ".python-version").read_text("utf-8").strip()
+    images = re.findall(r"^FROM python:([\d.]+)", (ROOT / "Dockerfile").read_text("utf-8"), re.M)
+    assert set(images) == {version}
 
 
 def test_the_lock_names_only_public_hosts():

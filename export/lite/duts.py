@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from salcam.core.errors import SalcamError
 
 VALIDATION_EVERY = 20
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,6 @@ def split(folder: Path) -> tuple[list[Photo], list[Photo]]:
     return held_out(photos)
 
 
-def held_out(photos: list[Item]) -> tuple[list[Item], list[Item]]:
+def held_out[Item](photos: list[Item]) -> tuple[list[Item], list[Item]]:
     """(training, validation): every twentieth photo is set aside."""
     return [p for i, p in enumerate(photos) if i % VALIDATION_EVERY], photos[::VALIDATION_EVERY]

@@ -23,7 +23,7 @@ def random_shape(rng: np.random.Generator) -> np.ndarray:
         corners *= rng.uniform(0.5, 1, (len(angles), 1))
         cv2.fillPoly(stamp, [(middle * (1 + corners)).astype(np.int32)], 255)
     else:
-        letter = rng.choice(list(string.ascii_uppercase + string.digits))
+        letter = str(rng.choice(list(string.ascii_uppercase + string.digits)))
         cv2.putText(stamp, letter, (30, 225), cv2.FONT_HERSHEY_SIMPLEX, 9, 255, 8)
         stamp = np.asarray(cv2.dilate(stamp, np.ones((rng.integers(10, 36),) * 2)), np.uint8)
 

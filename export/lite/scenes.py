@@ -40,7 +40,7 @@ class Scenes:
     def draw(self, kind: str | None = None) -> tuple[np.ndarray, np.ndarray]:
         """A scene of one of the ``KINDS``, with its levels stretched as the app stretches them."""
         rng = self._rng
-        kind = kind or rng.choice(list(KINDS), p=list(KINDS.values()))
+        kind = kind or str(rng.choice(list(KINDS), p=list(KINDS.values())))
         if kind == "framed":
             rgb, mask = self.framed()
         elif kind in ("shapes", "words"):

@@ -12,6 +12,6 @@ if TYPE_CHECKING:
 
 @click.command("config")
 @shared_options
-def command(config: "Config") -> None:
+def command(config: Config) -> None:
     """Print the settings in force, as YAML that --config accepts."""
     click.echo(config.to_yaml().encode(), nl=False)  # UTF-8, whatever the terminal's encoding

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @click.command("devices")
 @shared_options
-def command(config: "Config") -> None:
+def command(config: Config) -> None:
     """List cameras, implants, and what the refiner will run on."""
     from salcam.media.camera import list_cameras
     from salcam.prosthesis.implants import CUSTOM, IMPLANTS

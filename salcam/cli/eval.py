@@ -35,7 +35,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
 @shared_options
 def command(
-    config: "Config",
+    config: Config,
     folder: Path,
     every: int,
     choose: bool,
@@ -103,7 +103,7 @@ def command(
             draft.write_bytes(content)
 
 
-def _picture(kind: str, scores: "dict[str, Scores]", suffix: str) -> bytes:
+def _picture(kind: str, scores: dict[str, Scores], suffix: str) -> bytes:
     from salcam.evaluation.worst import worst_sheet
     from salcam.media.picture_file import encode_picture
 

@@ -48,7 +48,7 @@ def command(
     no_browser: bool,
     recordings: Path,
     points: tuple[Point, ...],
-    config: "Config",
+    config: Config,
 ) -> None:
     """Show a camera or a video live, in the browser.
 

@@ -110,7 +110,7 @@ def _parse(text: str) -> Any:
         raise SalcamError(
             f"Not valid YAML{where}: {error.problem}. Check the indents, colons and quotes there."
         ) from None
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         raise SalcamError("Not valid YAML. `salcam config` prints a file to start from.") from None
 
 

@@ -24,7 +24,7 @@ def read_record(path: Path) -> dict[str, Any] | None:
             if not (head.lstrip().startswith("{") and f'"{MARK}"' in head):
                 return None
             data += file.read(MAX_BYTES)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     try:
         record = json.loads(data)

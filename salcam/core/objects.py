@@ -10,7 +10,7 @@ import numpy as np
 from salcam.core.masks import THRESHOLD, box_of, centroid, innermost_point
 from salcam.core.resize import Window, averaged, enlarge, shrink
 
-Kind = Literal["person", "object"]
+type Kind = Literal["person", "object"]
 MOST_OBJECTS = 32
 """Of more pieces than this, a map's largest count."""
 _COARSE = 48  # the side at which maps are compared

@@ -85,7 +85,7 @@ class Sighting:
     def colour(self) -> Sequence[float]:
         return cv2.mean(self.picture, (self.patch.values >= THRESHOLD).view(np.uint8))[:3]
 
-    def of(self, patch: Patch) -> "Sighting":
+    def of(self, patch: Patch) -> Sighting:
         """The same view, in which the object is known to be ``patch``."""
         return replace(self, patch=patch, defining=True)
 

@@ -31,7 +31,7 @@ class Window(NamedTuple):
         """A place in the picture, as shares of this window."""
         return (x - self.left) / (self.right - self.left), (y - self.top) / (self.bottom - self.top)
 
-    def holding(self, other: "Window") -> "Window":
+    def holding(self, other: Window) -> Window:
         """Another window of the picture, as shares of this one."""
         return Window(*self.inner(*other[:2]), *self.inner(*other[2:]))
 
@@ -39,18 +39,20 @@ class Window(NamedTuple):
         """A place in this window, as shares of the picture."""
         return self.left + x * (self.right - self.left), self.top + y * (self.bottom - self.top)
 
-    def moved(self, across: float, down: float) -> "Window":
+    def moved(self, across: float, down: float) -> Window:
         return Window(self.left + across, self.top + down, self.right + across, self.bottom + down)
 
-    def overlap(self, other: "Window") -> "Window":
+    def overlap(self, other: Window) -> Window:
         """The part that the two share, whose area is 0 if there is none."""
-        return Window(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        pairs = list(zip(self, other, strict=True))
+        return Window(*map(max, pairs[:2]), *map(min, pairs[2:]))
 
-    def joined(self, other: "Window") -> "Window":
+    def joined(self, other: Window) -> Window:
         """The least window that holds both."""
-        return Window(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+        pairs = list(zip(self, other, strict=True))
+        return Window(*map(min, pairs[:2]), *map(max, pairs[2:]))
 
-    def iou(self, other: "Window") -> float:
+    def iou(self, other: Window) -> float:
         """The area that the two share, over the area that they cover."""
         shared = self.overlap(other).area
         return shared / (self.area + other.area - shared)

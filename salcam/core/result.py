@@ -12,7 +12,7 @@ from salcam.core.masks import THRESHOLD
 from salcam.core.objects import SceneObject, find_objects
 from salcam.core.resize import enlarge
 
-Choice = Literal["none", "following", "lost"]
+type Choice = Literal["none", "following", "lost"]
 
 
 @dataclass(frozen=True)

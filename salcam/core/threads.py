@@ -6,19 +6,17 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import repeat, takewhile
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 _END: Any = object()
 
 
 def cores() -> int:
     """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def in_order(
+def in_order[Item, Answer](
     work: Callable[[Item], Answer], items: Iterable[Item], depth: int, threads: int = 1
 ) -> Generator[Answer]:
     """``map(work, items)``, done on threads up to ``depth`` items ahead of the reader.
@@ -47,7 +45,7 @@ def in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def ahead(items: Iterable[Item], depth: int) -> Generator[Item]:
+def ahead[Item](items: Iterable[Item], depth: int) -> Generator[Item]:
     """The same items, made on a thread up to ``depth`` ahead of the reader."""
     source = iter(items)
     with closing(in_order(lambda _: next(source, _END), repeat(None), depth)) as made:

@@ -41,7 +41,7 @@ def table(scores: Mapping[str, Scores]) -> str:
             columns.append([heading, *cells])
     first, *widths = (max(map(len, column)) for column in columns)
     return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)])
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=True)])
         for name, *cells in zip(*columns, strict=True)
     )
 

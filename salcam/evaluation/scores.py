@@ -56,7 +56,7 @@ class Scores:
 
 
 def score(
-    items: Sequence[Item], pipelines: Mapping[str, "Pipeline"], choose: bool = False
+    items: Sequence[Item], pipelines: Mapping[str, Pipeline], choose: bool = False
 ) -> dict[str, Scores]:
     """Score each named pipeline on ``find_items(folder)``, or on a slice of it.
 
@@ -80,7 +80,7 @@ def score(
 class _Tally:
     """One pipeline's measures so far."""
 
-    def __init__(self, pipeline: "Pipeline", choose: bool) -> None:
+    def __init__(self, pipeline: Pipeline, choose: bool) -> None:
         self._pipeline = pipeline
         self._choose = choose
         self._choice_pending = False

@@ -20,7 +20,7 @@ answers the change, and one more, by when that answer has faded in."""
 class Analysis:
     """For the frame thread, though any may read ``cue``."""
 
-    def __init__(self, pipeline: "Pipeline", chooser: Chooser) -> None:
+    def __init__(self, pipeline: Pipeline, chooser: Chooser) -> None:
         self.pipeline, self._chooser = pipeline, chooser
         self.cue = Cue()
         self._last: Result | None = None

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from salcam.pipeline import Pipeline
 
 Request = Point | Literal["next", "previous", "release"]
-State = Literal["none", "choosing", "following", "lost", "found"]
+type State = Literal["none", "choosing", "following", "lost", "found"]
 FOUND_S = 3.0
 """How long an object that has come back is called found, before it is just followed."""
 
@@ -42,19 +42,19 @@ class Chooser:
     def ask(self, request: Request) -> None:
         self._asked.append(request)
 
-    def check(self, pipeline: "Pipeline") -> None:
+    def check(self, pipeline: Pipeline) -> None:
         """Raise SalcamError now, and not in the middle of a show, if the points cannot be used."""
         for point in self._timed:
             pipeline.choose(**point._asdict())
             pipeline.release()
 
-    def release(self, pipeline: "Pipeline") -> None:
+    def release(self, pipeline: Pipeline) -> None:
         """Let go, also of the points that still wait for their time."""
         pipeline.release()
         self.state, self._stepped_to = "none", None
         self._timed.clear()
 
-    def apply(self, pipeline: "Pipeline", time_s: float) -> bool:
+    def apply(self, pipeline: Pipeline, time_s: float) -> bool:
         """Pass on what is due before the frame at ``time_s``, and say whether there was any."""
         if self._first_s is None:
             self._first_s = time_s
@@ -77,7 +77,7 @@ class Chooser:
         elif result.choice == "following":
             self.state = "found" if time_s - self._lost_s < FOUND_S else "following"
 
-    def _carry_out(self, request: Request, pipeline: "Pipeline") -> None:
+    def _carry_out(self, request: Request, pipeline: Pipeline) -> None:
         if request == "release":
             self.release(pipeline)
         elif isinstance(request, Point):
@@ -87,7 +87,7 @@ class Chooser:
             self._choose(Point(*thing.point), pipeline)
             self._stepped_to = thing.id
 
-    def _choose(self, point: Point, pipeline: "Pipeline") -> None:
+    def _choose(self, point: Point, pipeline: Pipeline) -> None:
         if point.part == "remove" and self.state in ("none", "lost"):
             raise SalcamError("There is nothing to take a part from. Choose an object first.")
         pipeline.choose(point.x, point.y, part=point.part)

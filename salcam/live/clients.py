@@ -91,7 +91,7 @@ class Clients:
         kept = *self._own_sources, self.session.feed.source
         self.sources = await asyncio.to_thread(list_sources, *kept)
 
-    def choose_source(self, source_id: str, client: "Client") -> None:
+    def choose_source(self, source_id: str, client: Client) -> None:
         source = next((each for each in self.sources if each.id == source_id), None)
         if source is None:
             raise SalcamError("That source is not on the list.")
@@ -99,7 +99,7 @@ class Clients:
         self._chosen_source = source_id
         self.session.switch(source)
 
-    def offer_upload(self, client: "Client") -> None:
+    def offer_upload(self, client: Client) -> None:
         """Let a page that is in view supply the frames, if the present one cannot."""
         present = self.uploader
         if not client.can_supply(self.session.feed.source):

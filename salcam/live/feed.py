@@ -201,7 +201,7 @@ def _decode(jpeg: bytes) -> np.ndarray:
     try:
         with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as header:
             fits = max(header.size) <= MAX_UPLOAD_SIDE
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         fits = False
     bgr = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if fits else None
     if bgr is None:

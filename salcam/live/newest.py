@@ -1,12 +1,9 @@
 """A hand-over between threads that never builds a queue."""
 
 import threading
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class Newest(Generic[T]):
+class Newest[T]:
     """Holds one item. A new one replaces any that was not yet taken."""
 
     def __init__(self) -> None:

@@ -74,7 +74,7 @@ class Recorder:
             self.duration_s, self.path = writer.duration_s, writer.path
         return self.fault or self._summary()
 
-    def _create(self) -> "RecordingWriter":
+    def _create(self) -> RecordingWriter:
         from salcam.media.recording import RecordingWriter
 
         path, number = self._folder / f"{self._stem}.mp4", 1
@@ -87,7 +87,7 @@ class Recorder:
             number += 1  # another recording began in the same second
             path = self._folder / f"{self._stem}-{number}.mp4"
 
-    def _write(self, writer: "RecordingWriter") -> None:
+    def _write(self, writer: RecordingWriter) -> None:
         time_s, last_at = 0.0, None
         while (item := self._pictures.take(0.05)) or self.running:
             if item:

@@ -42,5 +42,5 @@ class Relay:
                 kind, length = _HEAD.unpack_from(body, start)
                 start += _HEAD.size + length
                 self._messages.put_nowait(WSMessage(kind, body[start - length : start], None))
-        except (struct.error, asyncio.QueueFull):
+        except struct.error, asyncio.QueueFull:
             raise web.HTTPBadRequest(text="These are not the page's messages.") from None

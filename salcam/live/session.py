@@ -30,7 +30,7 @@ PREPARING = (
 
 log = logging.getLogger(__name__)
 
-Topic = Literal["settings", "choice", "recording"]
+type Topic = Literal["settings", "choice", "recording"]
 
 
 class Notice(NamedTuple):
@@ -172,7 +172,7 @@ class Session:
             finally:
                 stopped.set()
 
-    def _loop(self, pipeline: "Pipeline") -> None:
+    def _loop(self, pipeline: Pipeline) -> None:
         from salcam.views.renderer import Renderer
 
         log.info("Ready. Refiner: %s on %s.", pipeline.refiner_name, pipeline.refiner_device)

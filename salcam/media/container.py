@@ -31,7 +31,6 @@ def open_container(path: Path, **options: str) -> InputContainer:
             options=DECODER_OPTIONS,
             container_options={"protocol_whitelist": "file", "format_whitelist": _FORMATS}
             | options,
-            metadata_errors="ignore",
         )
     except MemoryError:
         raise
@@ -76,5 +75,6 @@ class BroadcastClock:
     @cached_property
     def _seconds_in_use(self) -> list[int]:
         with open_container(self._path) as container:
-            packets = (p for p in read_packets(container) if p.stream.type in ("video", "audio"))
+            kinds = "video", "audio"
+            packets = (p for p in read_packets(container) if p.stream and p.stream.type in kinds)
             return sorted({round(p.pts * p.time_base) for p in packets if p.pts is not None})

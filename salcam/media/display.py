@@ -6,7 +6,6 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
 import av
 import av.filter
@@ -19,7 +18,6 @@ from salcam.core.transparency import Backdrop
 from salcam.media.colour import to_srgb
 from salcam.media.files import VIDEO_LIMIT
 
-Times = TypeVar("Times")
 _UNTAGGED = 2
 _SMALLEST_DEINTERLACED = 16  # pixels a side: the filter refuses a plane of a few lines
 
@@ -29,7 +27,7 @@ class Display:
 
     def __init__(self, path: Path, stream: av.VideoStream) -> None:
         self._path, self._stream = path, stream
-        self._first_size = stream.width, stream.height
+        self._first_size = stream.cctx.width, stream.cctx.height
         self._reformatter = VideoReformatter()
         self._backdrop = Backdrop()
         self._matrix: np.ndarray | None = None
@@ -37,7 +35,7 @@ class Display:
     def show(self, picture: av.VideoFrame) -> np.ndarray:
         # The container's pixel shape outranks the codec's, but only describes the first size.
         resized = (picture.width, picture.height) != self._first_size
-        aspect = (self._stream.codec_context if resized else self._stream).sample_aspect_ratio
+        aspect = (self._stream.cctx if resized else self._stream).sample_aspect_ratio
         width = max(1, round(picture.width * (aspect or 1)))
         VIDEO_LIMIT.check(self._path, width, picture.height)
         has_alpha = picture.format.has_palette or any(
@@ -66,7 +64,9 @@ class Display:
     def _is_untagged_hd(self, picture: av.VideoFrame) -> bool:
         """Players take such video as BT.709, and smaller video as BT.601. VP8 is always BT.601."""
         short, long = sorted((picture.width, picture.height))
-        untagged = picture.colorspace == _UNTAGGED and self._stream.codec.canonical_name != "vp8"
+        untagged = (
+            picture.colorspace == _UNTAGGED and self._stream.cctx.codec.canonical_name != "vp8"
+        )
         return untagged and not picture.format.is_rgb and (short >= 720 or long >= 1280)
 
     def _upright(self, rgb: np.ndarray, picture: av.VideoFrame) -> np.ndarray:
@@ -81,7 +81,7 @@ class Display:
         return rgb
 
 
-def deinterlaced(
+def deinterlaced[Times](
     frames: Iterable[tuple[av.VideoFrame, Times]],
 ) -> Iterator[tuple[av.VideoFrame, Times]]:
     """The same frames, with each interlaced one rebuilt as the moment of its first field."""
@@ -99,7 +99,7 @@ def deinterlaced(
             yield from run
 
 
-def _through_bwdif(
+def _through_bwdif[Times](
     frames: Iterable[tuple[av.VideoFrame, Times]], width: int, height: int, pixel_format: str
 ) -> Iterator[tuple[av.VideoFrame, Times]]:
     def ready() -> Iterator[tuple[av.VideoFrame, Times]]:

@@ -64,25 +64,25 @@ class Encoder:
             time_base=Fraction(1, kind.ticks_per_s),
         )
         assert isinstance(stream, av.VideoStream)
-        self._stream = stream
+        self._stream, codec = stream, stream.cctx
         width, height = size
         if kind.codec == "gif":
-            stream.width, stream.height, stream.pix_fmt = width, height, "pal8"
+            codec.width, codec.height, codec.pix_fmt = width, height, "pal8"
         else:
-            stream.width, stream.height = width + width % 2, height + height % 2
-            stream.thread_type = "SLICE" if low_delay else "FRAME"
-            stream.thread_count = min(cores(), 16)
+            codec.width, codec.height = width + width % 2, height + height % 2
+            codec.thread_type = "SLICE" if low_delay else "FRAME"
+            codec.thread_count = min(cores(), 16)
             for name, value in COLOUR_TAGS.items():
-                setattr(stream.codec_context, name, value)
+                setattr(codec, name, value)
         if kind.codec == "libx264":
             # Without B-frames, packets come in frame order and uneven durations are stored exactly.
-            stream.options = {"crf": str(settings.crf), "preset": settings.preset, "bf": "0"}
+            codec.options = {"crf": str(settings.crf), "preset": settings.preset, "bf": "0"}
             if low_delay:
-                stream.options |= {"tune": "zerolatency"}
+                codec.options |= {"tune": "zerolatency"}
             elif settings.preset == "superfast":  # looking ahead halves a fixed camera's bytes
-                stream.options |= {"x264-params": "mbtree=1:rc-lookahead=6:weightp=0"}
+                codec.options |= {"x264-params": "mbtree=1:rc-lookahead=6:weightp=0"}
         elif kind.codec == "libvpx-vp9":  # whose scale of quality runs about 8 higher
-            stream.options = {"crf": str(settings.crf + 8), "deadline": "realtime", "cpu-used": "7"}
+            codec.options = {"crf": str(settings.crf + 8), "deadline": "realtime", "cpu-used": "7"}
 
     def ticks(self, time_s: float) -> int:
         """A source's time as a time in the file."""
@@ -93,7 +93,7 @@ class Encoder:
         too_soon = self.ticks(time_s) - self.last_ticks < self._fewest_ticks
         if too_soon and self._fewest_ticks > 1 and self.last_ticks >= 0:
             return []  # browsers would hold a GIF's frame of 10 ms for 100
-        convert = to_palette if self._stream.pix_fmt == "pal8" else to_yuv
+        convert = to_palette if self._stream.cctx.pix_fmt == "pal8" else to_yuv
         frame = convert(letterbox(picture, *self._size))
         if self.last_ticks < 0:
             self.zero_s, self.last_ticks = time_s, 0

@@ -93,7 +93,7 @@ def _profile_to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | 
         if ImageCms.getProfileDescription(source).startswith("sRGB"):
             return None
         return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
-    except (OSError, ImageCms.PyCMSError):  # viewers also ignore a profile that does not fit
+    except OSError, ImageCms.PyCMSError:  # viewers also ignore a profile that does not fit
         return None
 
 

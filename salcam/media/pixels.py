@@ -50,4 +50,4 @@ def to_palette(picture: np.ndarray) -> av.VideoFrame:
     colours = np.reshape(image.getpalette() or [], (-1, 3))
     palette = np.full((256, 4), 255, np.uint8)  # ARGB
     palette[: len(colours), 1:] = colours
-    return av.VideoFrame.from_ndarray((np.array(image), palette), "pal8")  # type: ignore[arg-type]
+    return av.VideoFrame.from_ndarray((np.array(image), palette), "pal8")

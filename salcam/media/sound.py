@@ -25,15 +25,15 @@ class Sound:
     def __init__(self, video: Video, output: OutputContainer, codecs: Sequence[str]) -> None:
         self._input, self._output = open_container(video.path), output
         # Phones add tracks that only their makers can decode, beside an ordinary one.
-        streams = [s for s in self._input.streams.audio if s.codec_context and s.sample_rate]
+        streams = [s for s in self._input.streams.audio if s.cctx and s.cctx.sample_rate]
         self._tracks = {s.index: _Track(s, output, codecs, video.timeline) for s in streams}
         packets = read_packets(self._input) if streams else ()  # the video's reader reports damage
-        self._packets = (packet for packet in packets if packet.stream.index in self._tracks)
+        self._packets = (packet for packet in packets if packet.stream_index in self._tracks)
         self._next = next(self._packets, None)
 
     def write_until(self, time_s: float) -> None:
         while self._next is not None:
-            track = self._tracks[self._next.stream.index]
+            track = self._tracks[self._next.stream_index]
             early = track.timeline.end_s > time_s or track.timeline.must_wait(_stamp_s(self._next))
             if early and time_s < math.inf:
                 return
@@ -65,9 +65,7 @@ class _Track:
         self._earliest_s = -_LEAD_IN_S[output.format.name]
         self._source = source
         # Sound with no header of its own, as in a broadcast, may change its form at any packet.
-        self._copied = source.codec.canonical_name in codecs and bool(
-            source.codec_context.extradata
-        )
+        self._copied = source.cctx.codec.canonical_name in codecs and bool(source.cctx.extradata)
         self._graph: av.filter.Graph | None = None
         self._form: tuple[str, str, int] | None = None
         self._samples = 0
@@ -75,7 +73,7 @@ class _Track:
         if self._copied:
             self._stream = output.add_stream_from_template(source)
         else:
-            layout = "mono" if source.channels == 1 else "stereo"
+            layout = "mono" if source.cctx.channels == 1 else "stereo"
             stream = output.add_stream(codecs[0], _RATE, layout=layout, bit_rate=160_000)
             assert isinstance(stream, av.AudioStream)
             self._stream = stream
@@ -116,7 +114,7 @@ class _Track:
                 self._graph.add(
                     "aresample", f"{_RATE}:async=1:min_hard_comp=0.02:first_pts={start}"
                 ),
-                self._graph.add("aformat", f"fltp:{_RATE}:{self._stream.layout.name}"),
+                self._graph.add("aformat", f"fltp:{_RATE}:{self._stream.cctx.layout.name}"),
                 self._graph.add("abuffersink"),
             ).configure()
         return packets + self._filter(frame)

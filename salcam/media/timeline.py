@@ -17,7 +17,7 @@ class Timeline:
 
     def __init__(
         self,
-        leader: "Timeline | None" = None,
+        leader: Timeline | None = None,
         *,
         clock_jumps: Callable[[float, float], bool] = lambda *_: False,
     ) -> None:

@@ -39,12 +39,12 @@ class Video(Source):
             holds = "sound but no video" if container.streams.audio else "no video"
             raise SalcamError(f"{self.path} holds {holds}. Give a video or a picture.")
         stream = max(streams, key=lambda stream: Disposition.default in stream.disposition)
-        if stream.codec_context is None:
+        if stream.cctx is None:
             raise SalcamError(f"{self.path} uses a codec that salcam lacks. Convert it to H.264.")
-        size = stream.width, stream.height
+        size = stream.cctx.width, stream.cctx.height
         if 0 in size:  # a decoder that refuses a size also erases it, so ask without one
             with open_container(self.path, codec_whitelist="none") as headers:
-                size = max((s.width, s.height) for s in headers.streams.video if s.codec_context)
+                size = max((s.cctx.width, s.cctx.height) for s in headers.streams.video if s.cctx)
         VIDEO_LIMIT.check(self.path, *size)
         return stream
 
@@ -113,7 +113,7 @@ def _decode(
 
 
 def _decoder(stream: av.VideoStream) -> av.VideoCodecContext:
-    decoder = stream.codec_context
+    decoder = stream.cctx
     tags = {name.lower(): value for name, value in stream.metadata.items()}
     if tags.get("alpha_mode") == "1" and decoder.name in _ALPHA_DECODERS:
         created = av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r")

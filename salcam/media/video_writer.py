@@ -106,7 +106,9 @@ class VideoWriter:
         height, width = picture.shape[:2]
         VIDEO_LIMIT.check(self.path, width, height)
         kind, settings = self._format, self._settings
-        options = {"fflags": "+bitexact", "movflags": "+faststart"}  # repeatable; plays at once
+        options = {"fflags": "+bitexact"}  # repeatable
+        if kind.muxer in ("mp4", "mov"):
+            options["movflags"] = "+faststart"  # plays before it is all loaded
         self._container = self._open_files.enter_context(
             av.open(f"file:{self._draft}", "w", kind.muxer, container_options=options)
         )

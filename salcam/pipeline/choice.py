@@ -12,7 +12,7 @@ from salcam.core.patch import Point
 from salcam.core.result import Result
 from salcam.tracking.follower import Follower
 
-Part = Literal["add", "remove"]
+type Part = Literal["add", "remove"]
 _VIDEO_MAP, _PHOTO_MAP = 640, 2048  # the most pixels along a side of the chosen object's map
 
 

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Answer = TypeVar("Answer")
 
 
 class KeyframeRunner:
@@ -20,7 +17,7 @@ class KeyframeRunner:
     def busy(self) -> bool:
         return self._last is not None and not self._last.done()
 
-    def start(self, job: Callable[[], Answer]) -> Future[Answer]:
+    def start[Answer](self, job: Callable[[], Answer]) -> Future[Answer]:
         if self._thread:
             self._last = self._thread.submit(job)
             return self._last
@@ -28,7 +25,7 @@ class KeyframeRunner:
         done.set_result(job())
         return done
 
-    def outcome(self, job: Future[Answer]) -> Answer | None:
+    def outcome[Answer](self, job: Future[Answer]) -> Answer | None:
         """The answer of a finished job, or None if it failed."""
         error = job.exception()
         self.error = (str(error) or type(error).__name__) if error else None

@@ -77,7 +77,7 @@ def as_gaze(gaze: Any) -> tuple[float, float] | None:
         return None
     try:
         x, y = np.asarray(gaze, dtype=float).reshape(2).tolist()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SalcamError(f"gaze must be two numbers, (x, y), not {gaze!r:.60}.") from None
     if math.isnan(x) or math.isnan(y):
         return None

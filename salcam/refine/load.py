@@ -20,7 +20,7 @@ LITE_PATH = Path(__file__).with_name("lite.onnx")
 
 class Networks(NamedTuple):
     refiner: Refiner
-    objects: "Lite"
+    objects: Lite
     """Finds people and chosen objects: the refiner itself if it can, else the built-in network."""
 
 
@@ -32,7 +32,7 @@ def load_networks(settings: RefinerSettings) -> Networks | None:
     return Networks(refiner, refiner if isinstance(refiner, Lite) else _built_in(settings))
 
 
-def _built_in(settings: RefinerSettings) -> "Lite":
+def _built_in(settings: RefinerSettings) -> Lite:
     from salcam.refine.lite import Lite
     from salcam.refine.runtime import Network
 

@@ -18,7 +18,7 @@ class Refiner(ABC):
     is_light = False
     """Whether it also takes the smaller picture of a glance, and needs only coarse hints."""
 
-    def __init__(self, network: "Network", name: str | None = None) -> None:
+    def __init__(self, network: Network, name: str | None = None) -> None:
         self.network, self.name = network, name or network.path.name
         self.device = network.device
         """What it really runs on: "CPU" or "CUDA"."""

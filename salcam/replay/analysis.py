@@ -44,7 +44,7 @@ class Analyses:
         self.pipelines = [each.result() for each in loading]
         self._restart()
 
-    def copy(self) -> "Analyses":
+    def copy(self) -> Analyses:
         """The same, for another thread. The networks are shared."""
         networks = [pipeline.networks for pipeline in self.pipelines]
         return Analyses(self._configs, self._points, self._people, networks)

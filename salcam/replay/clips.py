@@ -17,7 +17,7 @@ from salcam.replay.options import Options
 from salcam.replay.own_masks import OwnMasks
 from salcam.replay.times import check_gaze, check_points
 
-Say = Callable[[str], None]
+type Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -89,8 +89,8 @@ def focus(error: np.ndarray) -> np.ndarray:
 def posterior(prior: np.ndarray, evidence: np.ndarray) -> np.ndarray:
     """Bayes' rule, with the likelihoods of ``evidence`` above and below the mean of ``prior``."""
     bins = np.minimum((evidence * LIKELIHOOD_BINS).astype(np.intp), LIKELIHOOD_BINS - 1)
-    counts = np.bincount((2 * bins + (prior > prior.mean())).ravel(), minlength=2 * LIKELIHOOD_BINS)
-    counts = counts.reshape(-1, 2).T
+    tally = np.bincount((2 * bins + (prior > prior.mean())).ravel(), minlength=2 * LIKELIHOOD_BINS)
+    counts = tally.reshape(-1, 2).T
     background, figure = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype("f4")
     support = prior * figure.take(bins)
     return support / (support + (1 - prior) * background.take(bins) + 1e-12)

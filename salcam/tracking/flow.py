@@ -51,7 +51,7 @@ def origins_of(flow: np.ndarray, side: int) -> np.ndarray:
 
 def warp(values: np.ndarray, origins: np.ndarray) -> np.ndarray:
     """Move a map of an earlier frame to where ``origins`` says each pixel came from."""
-    return cv2.remap(values, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(values, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
 @dataclass(frozen=True)

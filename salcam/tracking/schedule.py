@@ -11,7 +11,7 @@ from salcam.core.masks import THRESHOLD
 from salcam.tracking.flow import COARSE, Motion, differs, identity
 from salcam.tracking.settings import TrackingSettings
 
-Kind = Literal["full", "subject", "glance"]
+type Kind = Literal["full", "subject", "glance"]
 """A full keyframe runs every stage and finds people. In the others the network alone looks for the
 subject: as finely, or in a glance at a smaller picture."""
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from salcam.core.resize import Window
 
-Box = tuple[int, int, int, int]
+type Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
 
 

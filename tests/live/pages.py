@@ -1,12 +1,11 @@
 """Looking at the page, and pointing at it, in a browser."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-AXE = Path(sys.prefix) / "node_modules" / "axe-core" / "axe.min.js"
+AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 LIVE = "#stage[data-state=live]"
 DISC, WALL = (90 / 320, 0.5), (0.85, 0.5)
 """Places in the stand-in camera's picture."""
@@ -54,7 +53,7 @@ def point_at(page, x, y, panel=0):
 def violations(page):
     """What axe-core finds wrong, at the higher level of contrast."""
     if not AXE.is_file():
-        pytest.skip("needs axe-core: npm install --no-save --prefix .venv axe-core")
+        pytest.skip("needs axe-core: npm ci")
     page.evaluate(AXE.read_text(encoding="utf-8"))
     rules = {name: {"enabled": True} for name in ("color-contrast-enhanced", "target-size")}
     found = page.evaluate("(rules) => axe.run({rules})", rules)

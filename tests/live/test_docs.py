@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
@@ -59,10 +60,9 @@ def test_the_images_steps_work_for_another_user_with_a_read_only_home():
             folder.mkdir()
         for copied in re.findall(r"^COPY (?!--from)(.+) \S+$", DOCKERFILE, re.M):
             subprocess.run(["cp", "-r", *copied.split(), source], cwd=ROOT, check=True)
-        as_root = os.geteuid() == 0
-        python = "/usr/bin/python3" if as_root else sys.executable  # one that anybody may run
+        python = Path(sys.executable).resolve()
         install = re.search(r"AS cpu-build\nRUN (.+)", DOCKERFILE)[1].split()
-        where = {"UV_PROJECT_ENVIRONMENT": str(top / "salcam"), "UV_PYTHON": python}
+        where = {"UV_PROJECT_ENVIRONMENT": str(top / "salcam"), "UV_PYTHON": str(python)}
         subprocess.run(install, cwd=source, env=os.environ | where, check=True)
         shutil.rmtree(source)
 
@@ -70,7 +70,7 @@ def test_the_images_steps_work_for_another_user_with_a_read_only_home():
             Path(folder).chmod(0o777 if Path(folder) in (data, cache) else 0o555)
         path = f"{top}/salcam/bin"
         options = {"cwd": data, "env": {"PATH": path, "HOME": home, "NUMBA_CACHE_DIR": cache}}
-        if as_root:
+        if os.geteuid() == 0 and all(each.stat().st_mode & stat.S_IXOTH for each in python.parents):
             user = int(re.search(r"^USER (\d+)", DOCKERFILE, re.M)[1])
             options |= {"user": user, "group": user, "extra_groups": []}
         replay = re.search(

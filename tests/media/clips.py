@@ -31,11 +31,11 @@ def make_video(
     tick = Fraction(1, 25 if fixed_rate else 1000)
     with av.open(str(path), "w", container_options=muxing or {}) as file:
         video = file.add_stream(codec, 25, time_base=tick)
-        video.height, video.width = pictures[0].shape[:2]
+        video.cctx.height, video.cctx.width = pictures[0].shape[:2]
         if codec == "libx265":
-            video.options = {"x265-params": "log-level=none"}
+            video.cctx.options = {"x265-params": "log-level=none"}
         for name, value in stream.items():
-            setattr(video.codec_context, name, value)
+            setattr(video.cctx, name, value)
         if prepare:
             prepare(file, video)
         packets = beep(file, *sound) if sound else []
@@ -43,7 +43,7 @@ def make_video(
             kind = {3: "rgb24", 4: "rgba"}[picture.shape[2]]
             frame = av.VideoFrame.from_ndarray(picture, "rgb48le" if picture.itemsize > 1 else kind)
             frame = frame.reformat(
-                format=video.pix_fmt,
+                format=video.cctx.pix_fmt,
                 dst_colorspace={1: "ITU709", 9: "BT2020"}.get(stream.get("colorspace")),
                 dst_color_range=stream.get("color_range"),
             )

@@ -83,7 +83,7 @@ def test_a_later_size_is_fitted_without_distortion(tmp_path):
 def test_the_default_is_what_browsers_play(tmp_path):
     output = copy(make_video(tmp_path / "a.mkv", noise(3)), tmp_path / "b.mp4")
     with av.open(output) as file:
-        codec = file.streams.video[0].codec_context
+        codec = file.streams.video[0].cctx
         assert (codec.name, codec.pix_fmt, codec.profile) == ("h264", "yuv420p", "High")
         assert (codec.colorspace, codec.color_range) == (6, 1)
     assert output.read_bytes().index(b"moov") < output.read_bytes().index(b"mdat")

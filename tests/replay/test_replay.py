@@ -59,11 +59,11 @@ def test_every_file_in_the_manifest(shared, index):
     replay(path, "-o", "out.mp4", "--view", "mask", *FAST)
     with av.open("out.mp4") as file:
         video = file.streams.video[0]
-        assert (video.width, video.height) == tuple(side + side % 2 for side in size)
+        assert (video.cctx.width, video.cctx.height) == tuple(side + side % 2 for side in size)
         assert float(video.duration * video.time_base) == pytest.approx(
             entry["duration_s"], abs=2e-3
         )
-        assert [s.codec.name for s in file.streams.audio] == ["aac"] * entry["has_audio"]
+        assert [s.cctx.codec.name for s in file.streams.audio] == ["aac"] * entry["has_audio"]
         times = [frame.time for frame in file.decode(video)]
     with av.open(path) as file:
         assert times == pytest.approx(

@@ -30,7 +30,7 @@ def test_a_moving_object_neither_pops_nor_leaves_a_ghost():
     pictures, balls = zip(*(with_ball(ground(), 60 + 5 * i) for i in range(40)), strict=True)
     masks = [result.mask for result in run(pictures)]
     areas = np.sum(masks, axis=(1, 2))
-    assert min(map(iou, masks, balls)) > 0.8
+    assert min(map(iou, masks, balls, strict=True)) > 0.8
     assert np.abs(np.diff(areas) / areas[:-1]).max() < 0.15
     assert not masks[-1][:, :200].any()
 

@@ -56,7 +56,7 @@ class PeopleTeacher:
         beside = cv2.dilate(people.view(np.uint8), np.ones((max(size) // 8,) * 2)) > 0
         nobody = np.where(salient, inside < _SURELY_NOT, (anywhere < _SURELY_NOT) | beside)
 
-        _, pieces = cv2.connectedComponents(salient.view(np.uint8))
+        pieces: np.ndarray = cv2.connectedComponents(salient.view(np.uint8))[1]
         numbers, classes = np.zeros_like(mask), []
         for piece in 1 + np.flatnonzero(np.bincount(pieces.ravel())[1:] >= _SMALLEST_PIECE)[:255]:
             classes.append(PERSON if people[pieces == piece].mean() > 0.8 else SALIENT)

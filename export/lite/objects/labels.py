@@ -26,7 +26,7 @@ class Labels:
     """``uint8`` (H, W): 255 on people, 0 off them, or ``UNSURE``."""
 
     @classmethod
-    def of_objects(cls, numbers: np.ndarray, classes: list[int]) -> "Labels":
+    def of_objects(cls, numbers: np.ndarray, classes: list[int]) -> Labels:
         """Labels in which every person is one of the objects."""
         brightness = np.array([0] + [255 * (name == PERSON) for name in classes], np.uint8)
         return cls(numbers, classes, brightness[numbers])

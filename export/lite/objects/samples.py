@@ -31,7 +31,7 @@ adds or takes away; a stale mask and a memory; a memory; a stale mask; a stale m
 _BY_MEMORY = "follow", "recall"
 _ABSENT_SHARE = 0.2  # of the pairs: the second view lacks the object that the first shows
 
-Batch = dict[str, np.ndarray]
+type Batch = dict[str, np.ndarray]
 
 
 class Batches(IterableDataset):
@@ -223,7 +223,7 @@ class Batches(IterableDataset):
         for knots, weight in (4, 0.7), (9, 0.5):
             field = field + weight * smooth_noise(rng, knots, PROMPT_SIZE, 2)
         places = (identity(PROMPT_SIZE) + field * pixels).astype(np.float32)
-        return cv2.remap(mask, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        return cv2.remap(mask, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
     def _through_camera(self, rgb: np.ndarray) -> np.ndarray:
         """Random saturation, exposure, white balance and blur."""

@@ -127,7 +127,7 @@ def view_of(
     marks = cv2.merge([mask, *(plane.view(np.uint8) * np.uint8(255) for plane in planes)])
     border = cv2.BORDER_CONSTANT if cut_out else cv2.BORDER_REPLICATE
     linear = cv2.INTER_LINEAR
-    return View(*(cv2.remap(v, places, None, linear, None, border) for v in (thing.rgb, marks)))  # type: ignore[call-overload]
+    return View(*(cv2.remap(v, places, None, linear, None, border) for v in (thing.rgb, marks)))
 
 
 def pasted(view: View, layer: View, *, is_thing: bool) -> View:

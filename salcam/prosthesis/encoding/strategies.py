@@ -13,7 +13,7 @@ from salcam.prosthesis.encoding.patches import Patches
 from salcam.prosthesis.encoding.settings import Send
 from salcam.prosthesis.inputs import as_map
 
-OwnStrategy = Callable[[Result], ArrayLike]
+type OwnStrategy = Callable[[Result], ArrayLike]
 """A user's function from a result to a map that covers its frame."""
 WITHOUT_OBJECT = "plain", "edges"
 """The strategies that read only the picture."""

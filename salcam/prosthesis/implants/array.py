@@ -26,15 +26,15 @@ class ElectrodeArray:
     def driven_index(self) -> np.ndarray:
         return np.arange(len(self.names))[self.driven or slice(None)]
 
-    def same_as(self, other: "ElectrodeArray") -> bool:
+    def same_as(self, other: ElectrodeArray) -> bool:
         """Whether both have the same electrodes in the same places."""
         return self.names == other.names and np.array_equal(self.xy, other.xy)
 
-    def select(self, index: list[int] | np.ndarray) -> "ElectrodeArray":
+    def select(self, index: list[int] | np.ndarray) -> ElectrodeArray:
         """These electrodes, in this order."""
         return replace(self, names=tuple(self.names[i] for i in index), xy=self.xy[index])
 
-    def without(self, absent: Container[str]) -> "ElectrodeArray":
+    def without(self, absent: Container[str]) -> ElectrodeArray:
         return self.select([i for i, name in enumerate(self.names) if name not in absent])
 
 

@@ -198,7 +198,7 @@ class PhospheneModel:
 def _as_numbers(given: ArrayLike, what: str) -> np.ndarray:
     try:
         return np.asarray(given, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SalcamError(f"The {what} must be numbers, not {given!r:.60}.") from None
 
 

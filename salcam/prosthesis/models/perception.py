@@ -1,7 +1,7 @@
 """The percept over time: fading, then the spatial model, on a fixed scale of brightness."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import cv2
 import numpy as np
@@ -21,25 +21,24 @@ class Percept:
 
     def __init__(self, render: Callable[[], np.ndarray], white: float) -> None:
         self._predict, self._gain = render, 255 / white
-        # Not cached_property: before Python 3.12, one lock would serve every thread's percepts.
-        self._unscaled: np.ndarray | None = None
-        self._grey: np.ndarray | None = None
 
     def grey(self) -> np.ndarray:
         """``uint8``, (size, size). Read-only, because frames that hold one percept share it."""
-        if self._grey is None:
-            self._grey = cv2.convertScaleAbs(self._render(), alpha=self._gain)
-            self._grey.flags.writeable = False
         return self._grey
 
     def brightness(self) -> np.ndarray:
         """``float32`` in [0, 1], (size, size). Times 255, it rounds to ``grey``."""
-        return np.minimum(np.abs(self._render()) * np.float32(self._gain) / np.float32(255), 1)
+        return np.minimum(np.abs(self._unscaled) * np.float32(self._gain) / np.float32(255), 1)
 
-    def _render(self) -> np.ndarray:
-        if self._unscaled is None:
-            self._unscaled = self._predict()
-        return self._unscaled
+    @cached_property
+    def _unscaled(self) -> np.ndarray:
+        return self._predict()
+
+    @cached_property
+    def _grey(self) -> np.ndarray:
+        grey = cv2.convertScaleAbs(self._unscaled, alpha=self._gain)
+        grey.flags.writeable = False
+        return grey
 
 
 class Perception:
