@@ -182,11 +182,12 @@ def test_a_frozen_picture_is_magnified_and_moved_about_in(page, start, webcam, c
     page.get_by_role("button", name="Freeze").click()
     expect(page.locator("#lamp")).to_have_text("Frozen")
     webcam.discs = {}
-    page.keyboard.type("+++")
-    expect(page.get_by_label("Magnification")).to_have_value("3")
+    page.keyboard.type("++")
+    page.wait_for_selector("canvas.magnified")
     until(lambda: near(colour(0, 0.35, 0.5), 120))
-    for _ in range(7):
-        page.keyboard.press("ArrowLeft")
+    for key in ["+"] + ["ArrowLeft"] * 7:  # sooner than the picture can follow
+        page.keyboard.press(key)
+    expect(page.get_by_label("Magnification")).to_have_value("3")
     until(lambda: near(colour(0, 0.8, 0.5), (230, 0, 0)))
     page.mouse.move(*point_at(page, 0.95, 0.5))
     page.mouse.down()

@@ -24,7 +24,8 @@ export class Magnifier {
     return toFrame(this.window, CENTRE);
   }
 
-  get #magnification() {
+  /** As last asked for: the picture that shows it may still be on its way. */
+  get magnification() {
     const { values } = this.#controls;
     if (values["view.magnifier"] !== "fit") return values["view.magnification"];
     return this.window ? Math.round(4 / widthOf(this.window)) / 4 : 1;
@@ -32,7 +33,7 @@ export class Magnifier {
 
   /** Go one step up or down, in the highlight. */
   step(up) {
-    const now = this.#magnification;
+    const now = this.magnification;
     const next = up ? STEPS.find((each) => each > now) : STEPS.findLast((each) => each < now);
     const others = {};
     if (this.#controls.values["view.magnifier"] === "fit") others["view.magnifier"] = "follow";
@@ -46,7 +47,7 @@ export class Magnifier {
       "view.centre_x": +x.toFixed(4),
       "view.centre_y": +y.toFixed(4),
       "view.magnifier": "hand",
-      "view.magnification": this.#magnification,
+      "view.magnification": this.magnification,
     });
   }
 

@@ -2,7 +2,7 @@
 // a ring that starts from the centre.
 
 import { byId } from "./dom.js";
-import { CENTRE, moved, widthOf } from "./places.js";
+import { CENTRE, moved } from "./places.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const [STEP, FINE_STEP] = [0.04, 0.01]; // of the frame
@@ -22,7 +22,7 @@ export class Ring {
       const { key, shiftKey } = event;
       if (event.altKey || event.ctrlKey || event.metaKey) return;
       if (key in ARROWS) {
-        const step = (shiftKey ? FINE_STEP : STEP) * (magnifier.window ? PAN * widthOf(magnifier.window) : 1);
+        const step = (shiftKey ? FINE_STEP : STEP) * (magnifier.window ? PAN / magnifier.magnification : 1);
         this.#put(moved(this.place, ARROWS[key].map((sign) => sign * step)));
       } else if (key === "Home") this.#put(CENTRE);
       else if (key === "Enter") choose(this.place, shiftKey ? "add" : undefined);
