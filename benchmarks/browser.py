@@ -69,7 +69,8 @@ def transcode(clip: Path, target: Path, size: tuple[int, int], frames: int) -> P
         stream = output.add_stream("rawvideo" if target.suffix == ".y4m" else "libx264", 30)
         assert isinstance(stream, av.VideoStream)
         stream.cctx.width, stream.cctx.height = size
-        stream.cctx.options = {"preset": "ultrafast"}
+        if target.suffix != ".y4m":
+            stream.cctx.options = {"preset": "ultrafast"}
         for number, frame in enumerate(itertools.islice(source.decode(video=0), frames)):
             frame = frame.reformat(*size, "yuv420p")
             frame.pts, frame.time_base = number, 1 / stream.cctx.framerate
