@@ -7,6 +7,7 @@ import pytest
 
 AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 LIVE = "#stage[data-state=live]"
+COUNT_DRAWN = "window.drawn = 0; document.addEventListener('salcam:drawn', () => drawn++)"
 DISC, WALL = (90 / 320, 0.5), (0.85, 0.5)
 """Places in the stand-in camera's picture."""
 NETWORK = {"pipeline.stage": "refined"}

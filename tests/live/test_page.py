@@ -11,7 +11,7 @@ from salcam.live.settings import SessionSettings
 from salcam.media.video_writer import VideoWriter
 from salcam.prosthesis.implants import IMPLANTS
 from salcam.views.settings import VIEWS
-from tests.live.pages import DISC, WALL, near, point_at, show, unfold
+from tests.live.pages import COUNT_DRAWN, DISC, WALL, near, point_at, show, unfold
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
@@ -181,10 +181,14 @@ def test_a_frozen_picture_is_magnified_and_moved_about_in(page, start, webcam, c
     show(page, start("desk", {"view.name": "highlight", "view.strength": 0}))
     page.get_by_role("button", name="Freeze").click()
     expect(page.locator("#lamp")).to_have_text("Frozen")
+    # The lamp does not wait for the server, and the frame then on its way is the one that stays.
+    expect(page.locator("#frozen")).to_have_text("Frozen")
+    page.evaluate(COUNT_DRAWN)
+    until(lambda: page.evaluate("drawn") > 3)
     webcam.discs = {}
     page.keyboard.type("++")
     page.wait_for_selector("canvas.magnified")
-    until(lambda: near(colour(0, 0.35, 0.5), 120))
+    until(lambda: near(colour(0, 0.2, 0.5), (230, 0, 0)) and near(colour(0, 0.4, 0.5), 120))
     for key in ["+"] + ["ArrowLeft"] * 7:  # sooner than the picture can follow
         page.keyboard.press(key)
     expect(page.get_by_label("Magnification")).to_have_value("3")

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from salcam.media.video_writer import VideoWriter
-from tests.live.pages import LIVE, show
+from tests.live.pages import COUNT_DRAWN, LIVE, show
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
-COUNT_DRAWN = "window.drawn = 0; document.addEventListener('salcam:drawn', () => drawn++)"
 KEEP_STREAM = """
     const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
     navigator.mediaDevices.getUserMedia = async (wish) => (window.stream = await ask(wish));
