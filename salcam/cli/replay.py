@@ -73,8 +73,8 @@ def command(
 
     with never_collected():  # saves a fifth of the time for one photo
         import cv2
-        from tqdm import tqdm
 
+        from salcam.core.progress import FrameBar
         from salcam.replay.combinations import read_variations
         from salcam.replay.rerun import Rerun
         from salcam.replay.run import replay
@@ -100,5 +100,5 @@ def command(
         options,
         rerun=rerun,
         overwrite=overwrite,
-        say=lambda line: tqdm.write(click.format_filename(line)),
+        say=lambda line: FrameBar.write(click.format_filename(line)),
     )

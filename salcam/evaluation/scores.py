@@ -7,11 +7,11 @@ from itertools import pairwise, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
-from tqdm import tqdm
 
 from salcam.core.errors import SalcamError
 from salcam.core.frame import Frame
 from salcam.core.masks import innermost_point
+from salcam.core.progress import FrameBar
 from salcam.core.resize import enlarge, fitted
 from salcam.core.result import Result
 from salcam.evaluation.dataset import Item
@@ -67,7 +67,7 @@ def score(
     frames = sum(len(item.masks) for item in items)
     with (
         ThreadPoolExecutor() as pool,
-        tqdm(total=frames, unit="frame", disable=None, leave=False) as progress,
+        FrameBar(frames) as progress,
     ):
         for item in items:
             for frame, truth in item.frames():

@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from numba.core import event
-from tqdm import tqdm
 
 from salcam.config import Config
+from salcam.core.progress import FrameBar
 from salcam.media.base import PartlyRead
 from salcam.media.output import safe_output
 from salcam.replay.analysis import Analyses, group
@@ -101,7 +101,7 @@ def _write(
     findings = [Findings(clip, max(len(analyses.pipelines), 1)) for clip in clips]
     faults = []
     total = sum(clip.source.count or 0 for clip in clips) or None
-    with tqdm(total=total, unit="frame", leave=False, disable=None) as bar:
+    with FrameBar(total) as bar:
         for clip, files, found in zip(clips, outputs, findings, strict=True):
             with closing(draw_clip(clip, combinations, analyses, bool(files.tables))) as frames:
                 try:

@@ -152,6 +152,17 @@ def test_stopping_harms_nothing(output, stop):
     assert everything() == before
 
 
+def test_a_killed_run_leaves_no_process_to_complain():
+    make_video(Path("long.mp4"), [card()] * 3000)
+    with start("long.mp4", "-o", "new", *FAST) as process:
+        while process.poll() is None and not list(Path().rglob("*.part/*")):
+            time.sleep(0.01)
+        process.kill()
+        said = process.communicate(timeout=120)[1]
+    assert process.returncode == -signal.SIGKILL
+    assert "Warning" not in said
+
+
 def huge_png(side):
     content = bytearray(Path("photos/a.png").read_bytes())
     content[16:24] = struct.pack(">II", side, side)
