@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-import cv2
 import numpy as np
 import torch
 
@@ -54,7 +53,6 @@ def main(
         )
     torch.backends.cudnn.benchmark = True
     torch.manual_seed(0)
-    cv2.setNumThreads(1)  # a forked worker would hang on OpenCV's thread pool
     try:
         network = read_onnx(start) if start else Lite(pretrained)
         network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import cv2
 import torch
 from timm.optim.muon import zeropower_via_newtonschulz
 from torch import Tensor, nn
+from torch.utils.data import DataLoader, IterableDataset
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 WORKERS = max(0, (os.cpu_count() or 1) - 2)
@@ -60,6 +62,15 @@ def run(
             reported_s = spent_s
         if spent_s >= total_s:
             return
+
+
+def loader(dataset: IterableDataset, batch: int | None) -> DataLoader:
+    on_gpu = DEVICE == "cuda"
+    return DataLoader(dataset, batch, num_workers=WORKERS, pin_memory=on_gpu, worker_init_fn=_alone)
+
+
+def _alone(_: int) -> None:
+    cv2.setNumThreads(1)  # each core has a worker of its own
 
 
 def optimisers_for(rates: dict[nn.Module, float]) -> list[torch.optim.Optimizer]:

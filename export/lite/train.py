@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
 
 from export.lite.duts import Photo
 from export.lite.layers import down, resize
-from export.lite.loop import DEVICE, WORKERS, optimisers_for, run
+from export.lite.loop import DEVICE, loader, optimisers_for, run
 from export.lite.losses import FeatureLoss, cascade_loss
 from export.lite.network import Encoder, SubjectBranch
 from export.lite.objects.labels import LabelledPhoto
@@ -79,8 +78,7 @@ def _batches(samples: Samples, recipe: Recipe) -> Iterator[Tensor]:
     """Random, perhaps mirrored, batches from a pool of the most recent scenes."""
     fresh = max(1, recipe.batch // recipe.echo)
     pool, slots = None, POOL_BATCHES * recipe.echo
-    loader = DataLoader(samples, fresh, num_workers=WORKERS, pin_memory=DEVICE == "cuda")
-    for count, scenes in enumerate(loader):
+    for count, scenes in enumerate(loader(samples, fresh)):
         if pool is None:
             pool = torch.empty((slots, *scenes.shape), dtype=torch.uint8, device=DEVICE)
         pool[count % slots].copy_(scenes, non_blocking=True)

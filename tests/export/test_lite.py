@@ -120,6 +120,23 @@ def test_prompts_name_the_true_object_and_some_views_lack_it(duts, rooms):
     assert 0.1 < (~truth.any(1))[remembers].mean() < 0.5
 
 
+def test_worker_processes_make_both_kinds_of_scene(duts, rooms, monkeypatch):
+    from export.lite import loop
+    from export.lite.duts import split
+    from export.lite.objects.samples import Batches
+    from export.lite.samples import Samples
+    from export.lite.scenes import Scenes
+
+    photos = split(duts)[0]
+    shapes = Scenes(photos, np.random.default_rng(0))
+    for dataset in Samples(photos, rooms, seed=0), Batches(rooms, rooms, shapes, pairs=1, seed=0):
+        made = []
+        for workers in 0, 1:
+            monkeypatch.setattr(loop, "WORKERS", workers)
+            made.append(next(iter(loop.loader(dataset, None))))
+        torch.testing.assert_close(*made)
+
+
 def test_the_teachers_mark_a_person():
     from export.lite.objects.label_objects import ObjectTeacher
 

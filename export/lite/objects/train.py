@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.utils.data import DataLoader
 
-from export.lite.loop import DEVICE, WORKERS, optimisers_for, run
+from export.lite.loop import DEVICE, loader, optimisers_for, run
 from export.lite.losses import overlap
 from export.lite.network import Encoder
 from export.lite.objects.network import ObjectBranch
@@ -36,7 +36,7 @@ def train_objects(
 
     def losses(seed: int) -> Iterator[Tensor]:
         training.seed = seed
-        for batch in DataLoader(training, None, num_workers=WORKERS):
+        for batch in loader(training, None):
             yield _step(encoder, branch, batch)[0]
 
     @cache
