@@ -16,12 +16,11 @@ import pytest
 from salcam.pipeline import Pipeline
 from salcam.pipeline.keyframes import KeyframeStages
 from tests.live.client import get
+from tests.live.pages import COUNT_DRAWN
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
 from benchmarks.browser import LIVE, ROOT, salcam_live  # noqa: E402
-
-COUNT_DRAWN = "window.drawn = 0; document.addEventListener('salcam:drawn', () => drawn++)"
 
 
 def shows_fault(page, words):

@@ -193,6 +193,7 @@ def test_a_frozen_picture_is_magnified_and_moved_about_in(page, start, webcam, c
         page.keyboard.press(key)
     expect(page.get_by_label("Magnification")).to_have_value("3")
     until(lambda: near(colour(0, 0.93, 0.5), (230, 0, 0)))  # only after the last key
+    assert near(colour(0, 0.8, 0.5), (230, 0, 0))
     page.mouse.move(*point_at(page, 0.95, 0.5))
     page.mouse.down()
     page.mouse.move(*point_at(page, 0.05, 0.5), steps=2)
